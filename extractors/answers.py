@@ -1,0 +1,86 @@
+"""A short answer and its question, joined into one statement."""
+
+import re
+
+from spacy.tokens import Doc, Token
+
+from .phrases import SUBJECTS, is_verb, subject_of
+
+_POLAR = re.compile(
+    r"(?P<answer>(?:yes|yeah|yep|correct|true)|(?P<no>no|nope|false))"
+    r"(?:,? (?:it|they|he|she|you|there|we) (?:is|are|was|were|do|does|did|can|will|has|have|ca|wo)"
+    r"(?:n['’]t| ?not)?\W*$|\W*$|(?=[,;:—–]| -))",
+    re.IGNORECASE,
+)
+_LINKS = {"where": "in", "when": "in", "why": "because of"}
+_AUXILIARIES = frozenset(
+    "is are was were am do does did can could will would shall should may might must has have "
+    "had".split()
+)
+
+
+def last_question(question: str) -> str:
+    """Return the sentence of a prompt that asks."""
+    asked = re.findall(r"[^.!?\n]{1,300}\?", question[-2000:])
+    return str(asked[-1] if asked else question.strip().rpartition("\n")[2][-300:]).strip(" ?")
+
+
+def polar_answer(text: str, question: Doc) -> tuple[int, tuple[str, str, str]] | None:
+    """Read a leading yes or no. Return where it ends, and the triple that it asserts."""
+    match = _POLAR.match(text)
+    if not match or not len(question) or question[0].lower_ not in _AUXILIARIES:
+        return None
+    subject, rest = _split_subject(question, question[0])
+    if subject.lower() == "you" and match.end() < len(text):
+        return None  # "Can you tell me...?" "Yes, ..." promises an answer and asserts nothing
+    subject = {"i": "you", "you": "we"}.get(subject.lower(), subject)
+    return match.end(), (subject, question[0].lower_ + " not" * bool(match["no"]), rest)
+
+
+def is_fragment(answer: Doc) -> bool:
+    """Say whether an answer lacks a subject and verb of its own."""
+    root = next((token for token in answer if token.head == token), None)
+    if root is None or len(answer) > 12:
+        return False
+    named = all(not word.is_lower or word.is_stop for word in answer)
+    return (
+        (named and root.pos_ != "AUX")
+        or not is_verb(root)
+        or (subject_of(root) is None and root.tag_ != "VB")
+    )
+
+
+def statement_around(question: Doc, answer: str) -> tuple[str, str]:
+    """Return the words that go before and after `answer` to make it a statement."""
+    asking = next((token for token in question if token.tag_ in ("WP", "WDT", "WRB", "WP$")), None)
+    verb = next(
+        (token for token in question if token.lower_ in _AUXILIARIES or token.pos_ == "VERB"), None
+    )
+    if asking is None or verb is None or asking.i > 1 or verb.i < asking.i:
+        return f"{question.text}: ", ""
+    if verb.lower_ not in _AUXILIARIES or (
+        verb.i + 1 < len(question) and question[verb.i + 1].tag_ in ("VBN", "VBG")
+    ):
+        counted = f" {question[2 : verb.i]}" if question[1].lower_ == "many" else ""
+        return "", f"{counted} {question[verb.i :]}"
+    subject, rest = _split_subject(question, verb)
+    link = _LINKS.get(asking.lower_, question[0].lower_ if asking.i else "")
+    if re.match(r"(?i)(?:in|on|at|by|from|near|because|to|since)\b", answer):
+        link = ""
+    tail = ""
+    if asking.lower_ == "how" and verb.i > 1 and question[1].lower_ != "much":
+        tail = f" {question[2 if question[1].lower_ == 'many' else 1 : verb.i]}"
+        tail = "" if tail.strip() in answer else tail
+    return " ".join(filter(None, (subject, verb.lower_, rest, link))) + " ", tail
+
+
+def _split_subject(question: Doc, auxiliary: Token) -> tuple[str, str]:
+    """Split what follows the auxiliary of a question into its subject and the rest."""
+    start = auxiliary.i + 1
+    subject = next((word for word in question[start:] if word.dep_ in SUBJECTS | {"expl"}), None)
+    end = subject.right_edge.i + 1 if subject is not None else len(question)
+    if end == len(question) and auxiliary.lower_ not in ("is", "are", "was", "were"):
+        # The parser often reads "the bridge carry trains" as one noun phrase.
+        nouns = [word.i + 1 for word in question[start:] if word.pos_ in ("PROPN", "PRON")]
+        end = nouns[-1] if nouns and nouns[-1] < end else min(start + 2, end - 1)
+    return question[start:end].text, question[end:].text

@@ -1,0 +1,163 @@
+"""The default extractor: open information extraction on spaCy's dependency parse."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from spacy.tokens import Doc
+
+from factcheck.text.rewrite import Edit, Rewrite, Span, hull
+from factcheck.types import ClaimGraph, Document, Edge, Phrase, Sentence
+
+from . import answers
+from .clauses import Triple, Words, triples_of
+from .parser import NAME, VERSION, Parser
+from .phrases import is_verb, runs, subject_of, trimmed
+from .pronouns import Resolver
+
+_LABEL = re.compile(r"([^\W\d][^:,.!?\"]{0,48}): +(?=\S)")
+
+
+class _Part(NamedTuple):
+    """A stretch that is parsed on its own: a sentence, a table cell, or what follows a label."""
+
+    span: Span
+    label: Phrase | None = None
+
+
+class OpenIEExtractor:
+    """Finds clauses, conjuncts, appositions and modifiers, and reads lists, tables and answers."""
+
+    fingerprint = f"openie-1 {NAME}-{VERSION}"
+
+    def __init__(self) -> None:
+        self._parser = Parser()
+
+    def extract(self, documents: Sequence[Document]) -> list[list[ClaimGraph]]:
+        texts = []
+        for document in documents:
+            if document.question:
+                texts.append(answers.last_question(document.question))
+            for sentence in document.sentences:
+                texts += [sentence.text[slice(*part.span)] for part in _parts(sentence)]
+        docs = iter(self._parser.parse(texts))
+        return [list(self._graphs(document, docs)) for document in documents]
+
+    def _graphs(self, document: Document, docs: Iterator[Doc]) -> Iterator[ClaimGraph]:
+        resolver = Resolver(self._parser)
+        question = next(docs) if document.question else None
+        if question is not None:
+            resolver.note(question)
+        for sentence in document.sentences:
+            parsed = [(part, next(docs)) for part in _parts(sentence)]
+            graph = _answer(sentence, parsed, question) if question is not None else None
+            yield graph or _graph(sentence, parsed, resolver)
+            question = None
+
+
+def _parts(sentence: Sentence) -> list[_Part]:
+    if sentence.cells:
+        return [_Part(span, Phrase(column)) for column, span in sentence.cells]
+    label = _LABEL.match(sentence.text)
+    if label and len(label[1].split()) <= 5:
+        return [_Part((label.end(), len(sentence.text)), Phrase(label[1], label.span(1)))]
+    return [_Part((0, len(sentence.text)))]
+
+
+def _graph(
+    sentence: Sentence, parsed: Sequence[tuple[_Part, Doc]], resolver: Resolver
+) -> ClaimGraph:
+    edits = [edit for part, doc in parsed for edit in resolver.resolve(doc, part.span[0])]
+    resolved = Rewrite(sentence.text, edits)
+    topic = Phrase(sentence.lead)
+    edges: list[Edge] = []
+    for part, doc in parsed:
+        whole = Phrase(resolved.excerpt(part.span).rstrip(" ."), part.span)
+        if part.label is None or _has_clause(doc):
+            own = [_edge(triple, resolved, part, topic) for triple in triples_of(doc)]
+            edges += own
+        elif sentence.cells and part == parsed[0][0] and len(parsed) > 1:
+            edges.append(Edge(topic, part.label, whole, (part.span,)))
+            topic = whole
+        else:
+            edges.append(
+                Edge(topic, part.label, whole, (*filter(None, [part.label.span]), part.span))
+            )
+    if sentence.lead and sentence.kind in ("item", "row"):
+        edits.append(Edit(0, 0, f"{sentence.lead}: "))
+    return ClaimGraph(sentence, tuple(edges), tuple(edits))
+
+
+def _has_clause(doc: Doc) -> bool:
+    roots = (token for token in doc if token.head == token)
+    return len(doc) > 8 or any(
+        is_verb(root) and subject_of(root) is not None and root.is_lower for root in roots
+    )
+
+
+def _spans(words: Words, offset: int) -> list[Span]:
+    stretches = (stretch for run in runs(words) if (stretch := trimmed(run)))
+    return [(offset + run[0].idx, offset + run[-1].idx + len(run[-1])) for run in stretches]
+
+
+def _phrase(words: Words, resolved: Rewrite, offset: int) -> Phrase:
+    spans = _spans(words, offset)
+    # A relation's span is its last stretch: the hull could take in a whole clause between.
+    return Phrase(" ".join(map(resolved.excerpt, spans)), spans[-1] if spans else None)
+
+
+def _edge(triple: Triple, resolved: Rewrite, part: _Part, topic: Phrase) -> Edge:
+    offset = part.span[0]
+    subject, relation, value = (
+        _phrase(words, resolved, offset)
+        for words in (triple.subject, triple.relation, triple.object)
+    )
+    if triple.implied_relation:
+        relation = Phrase(f"{triple.implied_relation} {relation.text}".strip(), relation.span)
+    if not triple.subject:
+        instructs = any(word.tag_ == "VB" for word in triple.relation[:1])
+        subject = Phrase("you") if instructs else part.label or topic
+    new = set(triple.adds)
+    adds = [
+        span
+        for words in (triple.subject, triple.relation, triple.object)
+        for span in _spans([word for word in words if word in new], offset)
+    ]
+    return Edge(
+        subject,
+        relation,
+        value,
+        tuple(sorted(set(adds))) or tuple(_spans(triple.adds, offset)),
+        triple.negated,
+        triple.modality,
+        _phrase(triple.attribution, resolved, offset).text or None,
+    )
+
+
+def _answer(
+    sentence: Sentence, parsed: Sequence[tuple[_Part, Doc]], question: Doc
+) -> ClaimGraph | None:
+    """Read the first sentence together with the question, if it needs that."""
+    text = sentence.text
+    part, doc = parsed[0]
+    if polar := answers.polar_answer(text, question):
+        end, triple = polar
+        resolved = Rewrite(text)
+        edges = [_edge(found, resolved, part, Phrase("")) for found in triples_of(doc)]
+        subject, relation, value = map(Phrase, triple)
+        asserted = Edge(
+            subject, relation, value, ((0, end),), negated=relation.text.endswith("not")
+        )
+        edges = [asserted, *(edge for edge in edges if hull(edge.adds)[0] >= end)]
+        return ClaimGraph(sentence, tuple(edges), (Edit(0, end, asserted.text),))
+    if sentence.kind != "prose" or part.label or not answers.is_fragment(doc):
+        return None
+    span = 0, len(text.rstrip(" .!")) or len(text)
+    answer = Phrase(text[: span[1]], span)
+    before, after = answers.statement_around(question, answer.text)
+    edge = Edge(Phrase(before.strip(" :")), Phrase(after.strip()), answer, (span,))
+    if not before:
+        edge = Edge(answer, Phrase(after.strip()), Phrase(""), (span,))
+    return ClaimGraph(
+        sentence, (edge,), (Edit(0, 0, before), Edit(span[1], len(text), after + "."))
+    )

@@ -1,0 +1,254 @@
+"""The checker that every interface goes through."""
+
+import asyncio
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import islice
+from threading import Lock
+from typing import Any
+
+from . import _plugins
+from ._align import Aligner, Reading
+from ._verdicts import foreign_claim, judge
+from .errors import FactcheckError, ModelError, NoReferenceError, PluginError, SettingsError
+from .references import Context, KnowledgeGraph, ReferenceCache
+from .reports import Report, Skip
+from .rows import Row, to_row
+from .types import Extractor, Judgement, Reference, Scorer
+
+DEFAULT_EXTRACTOR = "openie"
+DEFAULT_SCORER = "nli"
+_ROWS_AT_ONCE = 16
+
+_references = ReferenceCache()
+
+
+@dataclass(frozen=True)
+class _Models:
+    aligner: Aligner
+    scorer: Scorer
+    threshold: float
+    fingerprint: str
+
+
+class Checker:
+    """Checks responses against references. One checker can be shared between threads.
+
+    `context` and `kg` are indexed now and used in every check, beside any that a check is given.
+    Models load at the first check, or at `load()`.
+
+    Args:
+        context: Passages (strings), records (mappings), and files or folders (`Path`s).
+        kg: RDF files, rdflib graphs and `(subject, relation, object)` triples.
+        extractor: The name of an installed extractor, or an instance.
+        scorer: The name of an installed scorer, or an instance.
+        preset: `balanced`, or `precise` for fewer false alarms.
+        threshold: Flag claims that score below this, in place of the preset's threshold.
+        weights: A file from `factcheck train`, in place of the scorer's own weights.
+    """
+
+    def __init__(
+        self,
+        *,
+        context: "Context | None" = None,
+        kg: "KnowledgeGraph | None" = None,
+        extractor: str | Extractor = DEFAULT_EXTRACTOR,
+        scorer: str | Scorer = DEFAULT_SCORER,
+        preset: str = "balanced",
+        threshold: float | None = None,
+        weights: str | os.PathLike[str] | None = None,
+    ) -> None:
+        _require("extractor", extractor, Extractor)
+        _require("scorer", scorer, Scorer)
+        if threshold is not None and not (
+            isinstance(threshold, int | float) and 0 < threshold <= 1
+        ):
+            raise SettingsError(f"The threshold is {threshold!r}. Give a number above 0, up to 1.")
+        if weights is not None and not isinstance(scorer, str):
+            raise SettingsError(
+                "`weights` needs a scorer's name. Give an instance its own weights."
+            )
+        self._extractor, self._scorer = extractor, scorer
+        self._preset, self._threshold, self._weights = preset, threshold, weights
+        self._references = _references.load(context, kg)
+        if not self._references and (context is not None or kg is not None):
+            raise NoReferenceError("The reference is empty. Give one that holds text or facts.")
+        self._loaded: _Models | None = None
+        self._lock = Lock()
+
+    def load(self) -> None:
+        """Fetch and load the models now, so that the first check does not wait for them."""
+        self._models()
+
+    @property
+    def fingerprint(self) -> str:
+        """Identifies the models and settings. Reports carry it as `checker`."""
+        return self._models().fingerprint
+
+    @property
+    def threshold(self) -> float:
+        """The score below which a claim is flagged."""
+        return self._models().threshold
+
+    def check(
+        self,
+        text: str,
+        *,
+        context: "Context | None" = None,
+        kg: "KnowledgeGraph | None" = None,
+        question: str | None = None,
+    ) -> Report:
+        """Check one response. Raises a `FactcheckError` if it cannot be checked."""
+        row = Row(text, question, context, kg)
+        return self._reports([(row, self._read(row))])[0]
+
+    async def acheck(
+        self,
+        text: str,
+        *,
+        context: "Context | None" = None,
+        kg: "KnowledgeGraph | None" = None,
+        question: str | None = None,
+    ) -> Report:
+        """Run `check` on another thread, leaving the event loop free."""
+        return await asyncio.to_thread(self.check, text, context=context, kg=kg, question=question)
+
+    def check_many(self, rows: Iterable[str | Mapping[str, Any] | Row]) -> list[Report]:
+        """Check strings, or mappings shaped like JSONL rows. A bad row gets an error report."""
+        return list(self.check_each(rows))
+
+    def check_each(self, rows: Iterable[str | Mapping[str, Any] | Row]) -> Iterator[Report]:
+        """Do as `check_many`, but yield reports as they are ready, in constant memory."""
+        if isinstance(rows, str | Mapping):
+            raise SettingsError("This takes a list of rows. For one response, call `check`.")
+        pending = map(to_row, rows)
+        while chunk := list(islice(pending, _ROWS_AT_ONCE)):
+            self.load()  # a missing model stops the run; it is no fault of a row
+            yield from self._check_chunk(chunk)
+
+    def _check_chunk(self, rows: Sequence[Row]) -> list[Report]:
+        reports: dict[int, Report] = {}
+        readings: dict[int, tuple[Row, Reading]] = {}
+        for index, row in enumerate(rows):
+            try:
+                if row.error:
+                    reports[index] = self._failure(row, row.error)
+                else:
+                    readings[index] = row, self._read(row)
+            except ModelError:
+                raise
+            except FactcheckError as error:
+                reports[index] = self._failure(row, str(error))
+        try:
+            reports |= zip(readings, self._reports(list(readings.values())), strict=True)
+        except PluginError as error:
+            if len(rows) == 1:
+                return [self._failure(rows[0], str(error))]
+            return [report for row in rows for report in self._check_chunk([row])]
+        return [reports[index] for index in range(len(rows))]
+
+    def _models(self) -> _Models:
+        with self._lock:
+            self._loaded = self._loaded or self._load_models()
+            return self._loaded
+
+    def _load_models(self) -> _Models:
+        extractor, scorer = self._extractor, self._scorer
+        if isinstance(scorer, str) and self._weights is not None:
+            factory = _plugins.load("scorer", scorer)
+            if not hasattr(factory, "from_file"):
+                raise SettingsError(f"The scorer {scorer!r} takes no weights. Leave them out.")
+            scorer = factory.from_file(self._weights)
+        if isinstance(scorer, str):
+            scorer = _plugins.shared("scorer", scorer)
+        if isinstance(extractor, str):
+            extractor = _plugins.shared("extractor", extractor)
+        assert not isinstance(extractor, str) and not isinstance(scorer, str)
+        if self._preset not in scorer.thresholds:
+            raise SettingsError(
+                f"Unknown preset {self._preset!r}. This scorer has: {', '.join(scorer.thresholds)}."
+            )
+        threshold = self._threshold or scorer.thresholds[self._preset]
+        parts = version("factcheck-kg"), extractor.fingerprint, scorer.fingerprint, threshold
+        fingerprint = hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+        return _Models(
+            Aligner(extractor, scorer.reads_evidence_graphs), scorer, threshold, fingerprint
+        )
+
+    def _read(self, row: Row) -> Reading:
+        row.validate()
+        references: list[Reference] = [*self._references, *_references.load(row.context, row.kg)]
+        if not references:
+            raise NoReferenceError(
+                "There is nothing to check against. Give passages or records as `context`, "
+                "or a graph as `kg` (`triples` in a row)."
+            )
+        aligner = self._models().aligner
+        with _plugins.blamed("Reading the response"):
+            return aligner.read(row.response, row.question, references)
+
+    def _reports(self, readings: Sequence[tuple[Row, Reading]]) -> list[Report]:
+        alignments = [alignment for _, reading in readings for alignment in reading.alignments]
+        scorer = self._models().scorer
+        with _plugins.blamed("Scoring"):
+            judgements = scorer.score(alignments)
+        counts = [len(alignment.claims.edges) for alignment in alignments]
+        if list(map(len, judgements)) != counts or not all(
+            0 <= judgement.supported <= 1 for sentence in judgements for judgement in sentence
+        ):
+            raise PluginError("The scorer must return a probability for each edge, in order.")
+        remaining = iter(judgements)
+        return [self._report(row, reading, remaining) for row, reading in readings]
+
+    def _report(self, row: Row, reading: Reading, judgements: Iterator[list[Judgement]]) -> Report:
+        models = self._models()
+        claims = list(map(foreign_claim, reading.foreign))
+        for alignment in reading.alignments:
+            claims += judge(alignment, next(judgements), models.threshold)
+        claims.sort(key=lambda claim: claim.sentence)
+        return Report(
+            id=row.id,
+            response=row.response,
+            passed=not any(claim.flagged for claim in claims),
+            score=min((claim.score for claim in claims), default=None),
+            skipped=[
+                Skip(text=row.response[start:end], start=start, end=end, reason=reason)
+                for (start, end), reason in reading.asides
+            ],
+            checker=models.fingerprint,
+            claims=claims,
+        )
+
+    def _failure(self, row: Row, error: str) -> Report:
+        return Report(
+            id=row.id,
+            response=row.response if isinstance(row.response, str) else "",
+            passed=False,
+            error=f"{row.place}: {error}" if row.place else error,
+            checker=self.fingerprint,
+        )
+
+
+def _require(kind: _plugins.Kind, plugin: object, protocol: type) -> None:
+    if isinstance(plugin, str):
+        _plugins.find(kind, plugin)
+    elif not isinstance(plugin, protocol):
+        raise SettingsError(
+            f"The {kind} is of type {type(plugin).__name__}. Give a name, or an object that "
+            f"follows factcheck.types.{protocol.__name__}."
+        )
+
+
+def check(
+    text: str,
+    *,
+    context: "Context | None" = None,
+    kg: "KnowledgeGraph | None" = None,
+    question: str | None = None,
+    **settings: Any,
+) -> Report:
+    """Check one response against `context` and `kg`. Other arguments go to `Checker`."""
+    return Checker(**settings).check(text, context=context, kg=kg, question=question)

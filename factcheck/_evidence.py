@@ -1,0 +1,82 @@
+"""Choosing a sentence's evidence from what the references offer."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from .types import Candidate
+
+# In words and punctuation marks. The first sentence gets more: it is often the whole response,
+# or a summary of the whole reference.
+FIRST_BUDGET = 200
+BUDGET = 120
+_MARGIN_ON_COPY = 40
+
+_PIECE = re.compile(r"\w{1,12}|[^\w\s]")
+_REPEAT = 0.3  # what a term is still worth each time that it is covered again
+_LOOSE = 0.25
+_NEARBY = 0.5
+_NEIGHBOUR = 0.25
+
+
+def _size(text: str) -> int:
+    return len(_PIECE.findall(text))
+
+
+def choose_evidence(
+    candidates: Sequence[Candidate],
+    weights: Mapping[str, float],
+    background: Mapping[str, float],
+    exact_terms: frozenset[str],
+    budget: int,
+) -> list[Candidate]:
+    """Greedily cover the statement's rare terms, and return the choice in reference order."""
+    worth = {term: 0.1 * weight for term, weight in background.items()}
+    worth |= {term: weight * (_LOOSE if term[0] == "~" else 1) for term, weight in weights.items()}
+    shares = [
+        [(term, worth[term]) for term in sorted(worth.keys() & candidate.terms)]
+        + [
+            (term, worth[term] * _NEARBY)
+            for term in sorted(worth.keys() & candidate.nearby_terms - candidate.terms)
+        ]
+        for candidate in candidates
+    ]
+    sizes = [_size(candidate.fact.reading) for candidate in candidates]
+    covered: Counter[str] = Counter()
+    bonus: dict[tuple[str, int], float] = {}
+    leads: set[str] = set()
+    chosen: list[int] = []
+
+    def cost(index: int) -> int:
+        lead = candidates[index].fact.lead
+        return sizes[index] + (0 if lead in leads else _size(lead))
+
+    def gain(index: int) -> float:
+        candidate = candidates[index]
+        new = sum(share * _REPEAT ** min(covered[term], 2) for term, share in shares[index])
+        new += candidate.priority + bonus.get((candidate.fact.source, candidate.position), 0)
+        return float(new / (10 + sizes[index]) ** 0.3)
+
+    remaining = list(range(len(candidates)))
+    seen: set[tuple[str, str]] = set()
+    while remaining:
+        best = max(remaining, key=gain)
+        remaining.remove(best)
+        candidate = candidates[best]
+        content = candidate.fact.lead, candidate.fact.reading
+        if content in seen or (chosen and cost(best) > budget):
+            continue
+        budget -= cost(best)
+        if not chosen and len(exact_terms) >= 5 and exact_terms <= candidate.terms:
+            budget = min(budget, _MARGIN_ON_COPY)
+        if len(chosen) < 2:
+            # What comes just before a sentence says who its pronouns mean.
+            for step, share in ((-1, 1.0), (1, 0.6)):
+                place = candidate.fact.source, candidate.position + step
+                bonus[place] = bonus.get(place, 0) + _NEIGHBOUR * share
+        chosen.append(best)
+        seen.add(content)
+        leads.add(candidate.fact.lead)
+        covered.update(term for term, _ in shares[best])
+        remaining = [index for index in remaining if sizes[index] <= budget]
+    return [candidates[index] for index in sorted(chosen)]

@@ -1,0 +1,174 @@
+"""From a scorer's probabilities to claims: the rules that hold whichever scorer is used."""
+
+from collections.abc import Iterator, Sequence
+
+from .references.index import index_terms
+from .reports import Claim, Evidence
+from .text.rewrite import Span, hull, overlap
+from .text.terms import terms_of
+from .types import Alignment, Edge, Fact, Judgement, Sentence, Verdict
+from .values import Comparison, Literal
+
+_OVERRULED = 0.02
+_MAX_CITED = 3
+# Nobody paraphrases these, so one that the reference lacks is made up.
+_VERBATIM_KINDS = frozenset({"url", "email", "phone", "issue", "hash", "id"})
+
+
+def foreign_claim(sentence: Sentence) -> Claim:
+    return Claim(
+        subject="",
+        relation="",
+        object=sentence.text,
+        start=sentence.start,
+        end=sentence.end,
+        sentence=(sentence.start, sentence.end),
+        verdict="unsupported",
+        reason="language not supported",
+        score=0.0,
+    )
+
+
+def judge(
+    alignment: Alignment, judgements: Sequence[Judgement], threshold: float
+) -> Iterator[Claim]:
+    sentence = alignment.claims.sentence
+    terms = [index_terms(f"{fact.lead} {fact.reading}") for fact in alignment.evidence]
+    for edge, judgement in zip(alignment.claims.edges, judgements, strict=True):
+        cited = _cite(alignment, edge, terms)
+        score, span = judgement.supported, hull(edge.adds)
+        verdict: Verdict = "supported"
+        reason = "stated in the reference"
+        if ruling := _overrule(alignment, edge, cited):
+            verdict, reason, span, cited = ruling
+            score = min(score, _OVERRULED, threshold / 2)
+        elif score < threshold:
+            span = hull(judgement.blame or edge.adds)
+            verdict, reason = _explain(alignment, edge, judgement, span, cited)
+        start, end = sentence.locate(span)
+        yield Claim(
+            subject=edge.subject.text,
+            relation=edge.relation.text,
+            object=edge.object.text,
+            negated=edge.negated,
+            modality=edge.modality,
+            attribution=edge.attribution,
+            start=start,
+            end=end,
+            sentence=(sentence.start, sentence.end),
+            verdict=verdict,
+            reason=reason,
+            score=round(score, 4),
+            evidence=[_evidence(fact) for fact in cited],
+        )
+
+
+def _cite(alignment: Alignment, edge: Edge, terms: Sequence[frozenset[str]]) -> list[Fact]:
+    """Pick the few facts that cover this edge, best first."""
+    weights = {
+        term: weight * (0.2 if term[0] == "~" else 1) for term, weight in alignment.weights.items()
+    }
+    own = index_terms(edge.text)
+    added = index_terms(" ".join(map(alignment.claims.statement.excerpt, edge.adds)))
+    if alignment.claims.statement.text != alignment.claims.sentence.text:
+        own |= added
+    worth = {
+        term: weight * (0.1 + (term in own) + 0.5 * (term in added))
+        for term, weight in sorted(weights.items())
+    }
+    cited: list[Fact] = []
+    while alignment.evidence and len(cited) < _MAX_CITED:
+        gains = [sum(share for term, share in worth.items() if term in held) for held in terms]
+        best = gains.index(max(gains))
+        if gains[best] <= (0.5 if cited else 0):
+            break
+        cited.append(alignment.evidence[best])
+        worth = {term: share for term, share in worth.items() if term not in terms[best]}
+    return cited or list(alignment.evidence[:1])
+
+
+def _within(alignment: Alignment, edge: Edge, span: Span) -> Span | None:
+    """Map a span of the statement to the sentence, if it falls in the words that `edge` adds."""
+    source = alignment.claims.statement.to_source(span)
+    return source if any(overlap(source, added) for added in edge.adds) else None
+
+
+def _overrule(
+    alignment: Alignment, edge: Edge, cited: list[Fact]
+) -> tuple[Verdict, str, Span, list[Fact]] | None:
+    if not alignment.evidence:
+        return "unsupported", "entity unknown", hull(edge.adds), []
+    for comparison in alignment.values:
+        span = _within(alignment, edge, comparison.value.span)
+        # "It did not cost $84 million" agrees with a source that says $48 million.
+        if not span or edge.negated:
+            continue
+        if comparison.status == "differs" and comparison.evidence is not None:
+            return "contradicted", "value differs", span, [alignment.evidence[comparison.evidence]]
+        if _is_invented(comparison):
+            return "unsupported", "value absent", span, cited
+    if cited and cited[0].kind == "triple":
+        for mention in alignment.ambiguous:
+            span = _within(alignment, edge, mention)
+            if span and edge.subject.span and overlap(span, edge.subject.span):
+                return "unsupported", "entity ambiguous", span, cited
+    return None
+
+
+def _is_invented(comparison: Comparison) -> bool:
+    value = comparison.value
+    verbatim = isinstance(value, Literal) and value.kind.split()[0] in _VERBATIM_KINDS
+    return verbatim and comparison.status in ("absent", "doubtful")
+
+
+def _explain(
+    alignment: Alignment, edge: Edge, judgement: Judgement, span: Span, cited: Sequence[Fact]
+) -> tuple[Verdict, str]:
+    """Say why an edge that the scorer flagged is wrong."""
+    statement = alignment.claims.statement
+    unmatched = [
+        comparison
+        for comparison in alignment.values
+        if comparison.status != "equal"
+        and overlap(statement.to_source(comparison.value.span), span)
+    ]
+    if _unknown_name(alignment, edge.subject.text):
+        return "unsupported", "entity unknown"
+    conflict = 2 * judgement.contradicted > 1 - judgement.supported
+    if conflict and any(_can_contradict(fact, edge) for fact in cited[:2]):
+        return "contradicted", "value differs" if unmatched else "evidence conflicts"
+    if unmatched:
+        return "unsupported", "value absent"
+    if _unknown_name(alignment, statement.excerpt(span) if span[0] else ""):
+        return "unsupported", "entity unknown"
+    relation = terms_of(edge.relation.text)
+    if relation and not any(term in alignment.weights for term in relation):
+        return "unsupported", "relation unknown"
+    return "unsupported", "fact absent"
+
+
+def _unknown_name(alignment: Alignment, phrase: str) -> bool:
+    words = phrase.split()
+    # A capital on the first word alone may only mark the start of the sentence.
+    names = [word for word in words if word[0].isupper()] if words[1:] else []
+    if names == words[:1]:
+        return False
+    known = terms_of(alignment.claims.statement.text)
+    return any(
+        term in known and term not in alignment.weights for term in terms_of(" ".join(names))
+    )
+
+
+def _can_contradict(fact: Fact, edge: Edge) -> bool:
+    """Silence is not contradiction: a graph or a record must speak of this very relation."""
+    if not fact.triple:
+        return True
+    if fact.kind == "field":
+        return fact.exclusive
+    same_relation = not set(terms_of(fact.triple[1])).isdisjoint(terms_of(edge.text))
+    return edge.negated or (fact.exclusive and same_relation)
+
+
+def _evidence(fact: Fact) -> Evidence:
+    start, end = fact.span or (None, None)
+    return Evidence(text=fact.text, source=fact.source, start=start, end=end, path=fact.path)

@@ -1,0 +1,84 @@
+"""An inverted index over passages and records."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ..text.terms import search_terms, terms_of
+from ..types import Candidate, Fact, Query, Retrieval
+from ..values import find_values
+
+_HITS = 32
+_BACKGROUND = 0.15
+_POINTS_BACK = re.compile(r"\b(?:it|its|he|his|she|her|they|their)\b|^(?:this|these|that)\b", re.I)
+
+
+def index_terms(text: str) -> frozenset[str]:
+    """Return all that `text` can be found by: its words, and its values in any spelling."""
+    return search_terms(text) | {value.term for value in find_values(text)}
+
+
+def rarity(holders: int, total: int) -> float:
+    """Inverse document frequency, scaled to at most 1."""
+    return math.log(1 + total / holders) / math.log(1 + total)
+
+
+class TextReference:
+    """Finds the sentences and fields that share rare terms with a query, and their neighbours."""
+
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self._candidates: list[Candidate] = []
+        postings: defaultdict[str, list[int]] = defaultdict(list)
+        lead_terms = lru_cache(maxsize=64)(index_terms)
+        antecedent: frozenset[str] = frozenset()
+        previous: Fact | None = None
+        position = 0
+        for index, fact in enumerate(facts):
+            continues = previous is not None and previous.source == fact.source
+            position += 1 if continues else 2
+            nearby = lead_terms(fact.lead)
+            if continues and fact.kind == "passage" and _POINTS_BACK.search(fact.reading[:60]):
+                nearby |= antecedent
+            else:
+                antecedent = frozenset(terms_of(fact.reading)[:4])
+            candidate = Candidate(fact, position, index_terms(fact.reading), nearby)
+            self._candidates.append(candidate)
+            for term in candidate.terms | nearby:
+                postings[term].append(index)
+            previous = fact
+        self._postings = {term: np.array(found, np.int32) for term, found in postings.items()}
+
+    def __len__(self) -> int:
+        return len(self._candidates)
+
+    def weigh(self, terms: Collection[str]) -> Mapping[str, float]:
+        return {
+            term: rarity(len(self._postings[term]), len(self))
+            for term in terms
+            if term in self._postings
+        }
+
+    def retrieve(self, queries: Sequence[Query]) -> list[Retrieval]:
+        return [Retrieval(self._search(query)) for query in queries]
+
+    def _search(self, query: Query) -> list[Candidate]:
+        if len(self) <= 3 * _HITS:
+            return self._candidates
+        scores = np.zeros(len(self))
+        for term, weight in sorted(self.weigh(set(terms_of(query.background))).items()):
+            scores[self._postings[term]] += _BACKGROUND * weight
+        weights = sorted(self.weigh(query.terms).items())
+        for term, weight in weights:
+            scores[self._postings[term]] += weight * (0.3 if term[0] == "~" else 1)
+        matched = np.flatnonzero(scores)
+        hits = set(matched[np.argsort(-scores[matched], kind="stable")[:_HITS]].tolist())
+        # The best holder of each term, so that one common topic cannot crowd out the rest.
+        for term, _ in weights:
+            holders = self._postings[term]
+            hits.add(int(holders[scores[holders].argmax()]))
+        wanted = {index + step for index in hits for step in (-1, 0, 1)}
+        return [self._candidates[index] for index in sorted(wanted) if 0 <= index < len(self)]

@@ -1,0 +1,179 @@
+"""Turning what a caller passes as `context` and `kg` into references, each indexed once."""
+
+import hashlib
+import os
+import re
+import sys
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from .._files import format_of, parse_json, read_text
+from ..errors import InputError
+from ..types import Fact, Reference
+from .graph import from_triples
+from .index import TextReference
+from .passages import Passage, passage_facts
+from .records import record_facts
+
+if TYPE_CHECKING:
+    import rdflib
+
+ContextItem: TypeAlias = "str | Passage | Mapping[str, Any] | os.PathLike[str] | Reference"
+Context: TypeAlias = "ContextItem | Sequence[ContextItem]"
+GraphItem: TypeAlias = "str | os.PathLike[str] | rdflib.Graph | Sequence[object] | Reference"
+KnowledgeGraph: TypeAlias = "GraphItem | Sequence[GraphItem]"
+
+_TEXT_FORMATS = (".txt", ".md", ".markdown", ".mdx", ".rst", ".json", ".jsonl")
+_BARE_FILE_NAME = re.compile(r"[\w./\\~-]+\.(?:txt|md|json|jsonl|ttl|pdf)")
+_KEPT = 32
+
+
+class ReferenceCache:
+    """Keeps the latest references, by content, so that passing one again costs nothing."""
+
+    def __init__(self) -> None:
+        self._references: OrderedDict[bytes, Reference] = OrderedDict()
+        self._lock = Lock()
+
+    def load(self, context: "Context | None", kg: "KnowledgeGraph | None") -> list[Reference]:
+        """Return the references that hold at least one fact."""
+        references = [*self._context(_listed(context)), *self._graphs(_listed(kg))]
+        return [found for found in references if not isinstance(found, Sized) or len(found)]
+
+    def _context(self, items: Sequence[Any]) -> Iterator[Reference]:
+        if len(items) == 1 and isinstance(items[0], str) and _BARE_FILE_NAME.fullmatch(items[0]):
+            raise InputError(
+                f"context: {items[0]!r} looks like a file name, but a string is read as the "
+                f"passage itself. Pass Path({items[0]!r}), or the file's text."
+            )
+        plain: list[tuple[str, Any]] = []
+        for index, item in enumerate(items):
+            if isinstance(item, os.PathLike):
+                plain += [(_stamp(path), path) for path in _files_in(Path(item))]
+            elif isinstance(item, str | Passage | Mapping):
+                plain.append((f"context[{index}]", item))
+            elif isinstance(item, Reference):
+                yield item
+            else:
+                raise InputError(
+                    f"context[{index}] is {_describe(item)}. "
+                    "Give a passage (a string), a record (an object) or a Path."
+                )
+        if plain:
+            facts = (fact for place, item in plain for fact in _facts(item, place))
+            yield self._cached(plain, lambda: TextReference(facts))
+
+    def _graphs(self, items: Sequence[Any]) -> Iterator[Reference]:
+        triples = []
+        for index, item in enumerate(items):
+            if isinstance(item, str | os.PathLike):
+                yield self._graph_file(Path(item))
+            elif isinstance(item, Reference):
+                yield item
+            elif "rdflib" in sys.modules and isinstance(item, sys.modules["rdflib"].Graph):
+                from .rdf import from_rdf
+
+                yield from_rdf(item, f"kg[{index}]")
+            else:
+                triples.append(_triple(item, f"triples[{index}]"))
+        if triples:
+            yield self._cached(triples, lambda: from_triples(triples, "triples"))
+
+    def _graph_file(self, path: Path) -> Reference:
+        return self._cached(("kg", _stamp(path)), lambda: _read_graph(path))
+
+    def _cached(self, content: object, build: Callable[[], Reference]) -> Reference:
+        try:
+            key = hashlib.sha256(ascii(content).encode()).digest()
+        except RecursionError:
+            raise InputError("context: a record nests too deeply. Flatten it.") from None
+        with self._lock:
+            if key in self._references:
+                self._references.move_to_end(key)
+                return self._references[key]
+        reference = build()
+        with self._lock:
+            self._references[key] = reference
+            if len(self._references) > _KEPT:
+                self._references.popitem(last=False)
+        return reference
+
+
+def _listed(items: object) -> Sequence[Any]:
+    return [] if items is None else items if isinstance(items, list | tuple) else [items]
+
+
+def _describe(item: object) -> str:
+    return "null" if item is None else f"of type {type(item).__name__}"
+
+
+def _stamp(path: Path) -> str:
+    """Identify a file's present content without reading it."""
+    status = path.stat() if os.path.isfile(path) else None  # noqa: PTH113 (it never raises)
+    return f"{path} {status and (status.st_ino, status.st_size, status.st_ctime_ns)}"
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = sorted(
+        file
+        for file in path.rglob("*")
+        if format_of(file) in _TEXT_FORMATS
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    )
+    if not files:
+        raise InputError(
+            f"{path}: this folder has no {', '.join(_TEXT_FORMATS)} file. Give one that has."
+        )
+    return files
+
+
+def _facts(item: object, place: str) -> Iterator[Fact]:
+    if isinstance(item, Path):
+        yield from _file_facts(item)
+    elif isinstance(item, str | Passage):
+        yield from passage_facts(Passage(item, place) if isinstance(item, str) else item)
+    elif isinstance(item, Mapping):
+        yield from record_facts(item, place)
+    else:
+        raise InputError(f"{place} is {_describe(item)}. Give a string or an object there.")
+
+
+def _file_facts(path: Path) -> Iterator[Fact]:
+    text = read_text(path)
+    if format_of(path) == ".jsonl":
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.strip():
+                yield from _facts(parse_json(line, path, number), f"{path}:{number}")
+    elif format_of(path) != ".json":
+        yield from _facts(text, str(path))
+    elif isinstance(content := parse_json(text, path), list):
+        for index, item in enumerate(content):
+            yield from _facts(item, f"{path}[{index}]")
+    else:
+        yield from _facts(content, str(path))
+
+
+def _triple(item: object, place: str) -> Sequence[object]:
+    if not (isinstance(item, list | tuple) and len(item) == 3) or not all(
+        isinstance(part, str | int | float) for part in item
+    ):
+        raise InputError(
+            f"{place} is not a triple. Give [subject, relation, object], as strings or numbers."
+        )
+    return item
+
+
+def _read_graph(path: Path) -> Reference:
+    if format_of(path) == ".json":
+        rows = _listed(parse_json(read_text(path), path))
+        triples = [_triple(row, f"{path}[{index}]") for index, row in enumerate(rows)]
+        return from_triples(triples, str(path))
+    from .rdf import read_rdf  # rdflib is slow to import, and most checks do without it
+
+    return read_rdf(path)

@@ -1,0 +1,126 @@
+"""JSON records as facts, one a field, worded so that a language model can read them."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+from uuid import UUID
+
+from ..errors import InputError
+from ..text.segment import segment
+from ..text.terms import words_of_key
+from ..types import Fact
+from ..values.spelling import spell_out
+
+MAX_DEPTH = 64
+_NAME_KEYS = ("name", "title", "label", "product", "category", "tool", "type", "id")
+_SOURCE_KEYS = ("source", "id", "url")
+# Keys that only hold other keys, and would cost tokens on every field.
+_CONTAINERS = frozenset({"attributes", "data", "details", "fields", "properties", "specifications"})
+_SHORT_VALUE = 120
+_SCALARS = (str, int, float, date, time, Decimal, UUID, type(None))
+
+
+def record_facts(record: Mapping[str, Any], place: str) -> Iterator[Fact]:
+    """Yield the record's fields. `place` names it if it has no id of its own."""
+    own_id = _first_key(record, _SOURCE_KEYS)
+    source = str(record[own_id]) if own_id else place
+    yield from _object_facts(record, source, (), ())
+
+
+def _first_key(record: Mapping[str, Any], wanted: Sequence[str]) -> str | None:
+    keys = {
+        str(key).lower(): key
+        for key, value in record.items()
+        if type(value) in (str, int) and 0 < len(str(value)) <= _SHORT_VALUE
+    }
+    return next((keys[key] for key in wanted if key in keys), None)
+
+
+def _object_facts(
+    record: Mapping[str, Any], source: str, path: tuple[str, ...], topic: tuple[str, ...]
+) -> Iterator[Fact]:
+    name_key = _first_key(record, _NAME_KEYS)
+    if name_key and set(record) == {name_key, "value"}:
+        yield from _facts(str(record[name_key]), record["value"], source, (*path, ".value"), topic)
+        return
+    named = topic
+    if name_key and not (path and name_key.lower() == "id"):
+        named = (*topic, str(record[name_key]))
+    for key, value in record.items():
+        yield from _facts(
+            words_of_key(str(key)),
+            value,
+            source,
+            (*path, f".{key}"),
+            topic if key == name_key else named,
+        )
+
+
+def _facts(
+    label: str, value: Any, source: str, path: tuple[str, ...], topic: tuple[str, ...]
+) -> Iterator[Fact]:
+    if len(path) > MAX_DEPTH:
+        raise InputError(f"{source}: nested more than {MAX_DEPTH} deep. Flatten the record.")
+    inner = topic if label in _CONTAINERS else (*topic, label)
+    if isinstance(value, Mapping) and value:
+        yield from _object_facts(value, source, path, inner)
+    elif isinstance(value, list | tuple) and not _is_short_list(value):
+        for index, item in enumerate(value):
+            # Unnamed items are numbered, so that the fields of two are not read as one's.
+            unnamed = isinstance(item, Mapping) and not _first_key(item, _NAME_KEYS[:-1])
+            item_label = f"{label} {_letters(index)}" if unnamed and len(value) > 1 else label
+            yield from _facts(item_label, item, source, (*path, f"[{index}]"), topic)
+    elif isinstance(value, str) and len(value) > _SHORT_VALUE:
+        for sentence in segment(value):
+            span = sentence.start, sentence.end
+            lead, text = _lead(inner), sentence.plain.source
+            yield Fact(text, sentence.text, source, "passage", lead, span, _dotted(path))
+    elif isinstance(value, (*_SCALARS, list, tuple, Mapping)):
+        words = _spell(value)
+        yield Fact(
+            text=f"{_dotted(path)}: {json.dumps(value, ensure_ascii=False, default=str)}",
+            reading=f"{label}: {words}" if label.strip() else words,
+            source=source,
+            kind="field",
+            lead=_lead(topic),
+            path=_dotted(path),
+            triple=(_lead(topic), label, words),
+            exclusive=value not in (None, ""),
+        )
+    else:
+        raise InputError(
+            f"{source}: the field {_dotted(path)} is a {type(value).__name__}. "
+            "Give records as JSON values."
+        )
+
+
+def _letters(index: int) -> str:
+    """Count A, B, C: a digit would be taken for one of the record's values."""
+    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def _is_short_list(items: Sequence[Any]) -> bool:
+    scalars = all(isinstance(item, _SCALARS) for item in items)
+    return scalars and sum(len(str(item)) + 2 for item in items) <= 2 * _SHORT_VALUE
+
+
+def _spell(value: Any) -> str:
+    if value is None or value == "":
+        return "unknown"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list | tuple | Mapping):
+        return ", ".join(map(_spell, value)) or "none"
+    return spell_out(" ".join(str(value).split()))
+
+
+def _dotted(path: tuple[str, ...]) -> str:
+    return "".join(path).removeprefix(".")
+
+
+def _lead(topic: tuple[str, ...]) -> str:
+    """Keep the record's name and the nearest keys."""
+    names = list(dict.fromkeys(name[:_SHORT_VALUE] for name in topic))
+    return ", ".join(names if len(names) <= 4 else [names[0], *names[-3:]])

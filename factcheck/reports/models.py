@@ -1,0 +1,79 @@
+"""The report: what a check returns and what `factcheck batch` stores."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from ..types import Verdict
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class Evidence(_Model):
+    """A sentence, field or triple of the reference."""
+
+    text: str
+    source: str
+    """Your own id, file or IRI where there is one, else a place such as `context[0]`."""
+    start: int | None = None
+    end: int | None = None
+    """Offsets in the passage, or in the field's string."""
+    path: str | None = None
+    """The field of a record, such as `hours.Monday`."""
+
+
+class Claim(_Model):
+    """One edge of the response's graph, and its verdict."""
+
+    subject: str
+    relation: str
+    object: str
+    start: int
+    end: int
+    """Offsets of the words that this edge adds; on a flagged edge, of those at fault."""
+    sentence: tuple[int, int]
+    verdict: Verdict
+    reason: str
+    score: float
+    """The probability that the reference supports the claim."""
+    evidence: list[Evidence] = []
+    negated: bool = False
+    modality: str | None = None
+    attribution: str | None = None
+
+    @property
+    def flagged(self) -> bool:
+        return self.verdict != "supported"
+
+
+class Skip(_Model):
+    """Words that claim nothing, and so were not checked."""
+
+    text: str
+    start: int
+    end: int
+    reason: str
+
+
+class Report(_Model):
+    """The claims of one response."""
+
+    version: Literal[1] = 1
+    id: str | int | None = None
+    response: str
+    passed: bool
+    """True if the response was checked and no claim is flagged."""
+    score: float | None = None
+    """The lowest claim's score, or None with no claims."""
+    error: str | None = None
+    skipped: list[Skip] = []
+    checker: str
+    """A fingerprint of the models and settings."""
+    claims: list[Claim] = []
+
+    @property
+    def flagged(self) -> list[Claim]:
+        """The claims that are contradicted or unsupported."""
+        return [claim for claim in self.claims if claim.flagged]

@@ -1,0 +1,1 @@
+"""Reading text: sentences, markup, terms and what is not a claim."""

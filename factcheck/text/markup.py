@@ -1,0 +1,48 @@
+"""Inline Markdown and citation marks, as edits that remove them."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from .rewrite import Edit
+
+_MARKUP = re.compile(
+    r"""
+      (?P<link>!?\[(?P<label>[^\[\]\n]*)\]\(<?(?P<target>(?:[^\s()<>]|\([^\s()]*\))+)>?
+        (?:\ "[^"\n]*")?\))
+    | (?P<url>https?://[^\s<>*`|]+)
+    | (?P<citation>\ ?(?:\[\^?\d{1,2}(?:[,–-]\ ?\d{1,2})*\]|【[^】]{1,30}】))
+    | (?P<ticks>`+)(?P<code>[^`]+)(?P=ticks)
+    | (?P<escape>\\)[\\`*_{}\[\]()\#+.!|$-]
+    | (?P<entity>&(?:[a-z]{2,6}|\#\d{2,5});)
+    | (?P<space><br\ ?/?>|\s{2,}|[^\S ])
+    | (?P<mark>\*{2,3}|(?<!\w)_{1,3}(?=\w)|(?<=[^\s_])_{1,3}(?!\w)|(?<![\w*])\*(?=\S)
+        |(?<=[^\s*])\*(?!\w)|`+|</?(?:[bipu]|em|strong|code|li|[ou]l|su[bp]|span|div)>
+        |<(?=https?://)|[\u200b\ufeff\u00ad])
+    """,
+    re.VERBOSE,
+)
+
+
+def markup_edits(source: str, offset: int = 0) -> Iterator[Edit]:
+    """Yield the edits that turn `source` into plain text, shifted by `offset`."""
+    for match in _MARKUP.finditer(source):
+        start, end = match.start() + offset, match.end() + offset
+        if match["link"]:
+            # The target is kept: a link to the wrong place is a wrong claim.
+            label_start, label_end = (offset + place for place in match.span("label"))
+            yield Edit(start, label_start, "")
+            yield from markup_edits(match["label"], label_start)
+            yield Edit(label_end, offset + match.start("target"), " (")
+            yield Edit(offset + match.end("target"), end, ")")
+        elif match["code"]:
+            yield Edit(start, offset + match.start("code"), "")
+            yield Edit(offset + match.end("code"), end, "")
+        elif match["escape"]:
+            yield Edit(start, start + 1, "")
+        elif match["entity"]:
+            yield Edit(start, end, html.unescape(match["entity"]))
+        elif match["space"]:
+            yield Edit(start, end, " ")
+        elif not match["url"]:
+            yield Edit(start, end, "")

@@ -1,0 +1,207 @@
+"""What flows between the stages of a check, and the three protocols that plug into them."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, Protocol, runtime_checkable
+
+from .text.rewrite import Edit, Rewrite, Span
+from .values import Comparison
+
+Verdict = Literal["supported", "contradicted", "unsupported"]
+SentenceKind = Literal["prose", "item", "row", "heading", "header", "code"]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """One sentence, list item or table row, with its markup removed."""
+
+    start: int
+    plain: Rewrite
+    kind: SentenceKind = "prose"
+    lead: str = ""
+    """The heading or introduction that it stands under."""
+    cells: tuple[tuple[str, Span], ...] = ()
+    """For a table row, each column's header and the place of its cell in `text`."""
+
+    @property
+    def text(self) -> str:
+        return self.plain.text
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.plain.source)
+
+    def locate(self, span: Span) -> Span:
+        """Turn a span of `text` into offsets in the original string."""
+        start, end = self.plain.to_source(span)
+        return self.start + start, self.start + end
+
+
+@dataclass(frozen=True)
+class Document:
+    """The sentences of one text, in order, and the question that it answers."""
+
+    sentences: Sequence[Sentence]
+    question: str | None = None
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """One end of an edge, or its relation. `span` is None where the sentence only implies it."""
+
+    text: str
+    span: Span | None = None
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A triple. All of its spans index the sentence's `text`."""
+
+    subject: Phrase
+    relation: Phrase
+    object: Phrase
+    adds: tuple[Span, ...]
+    """The words that this edge answers for: those that no earlier edge has claimed."""
+    negated: bool = False
+    modality: str | None = None
+    attribution: str | None = None
+
+    @property
+    def phrases(self) -> tuple[Phrase, Phrase, Phrase]:
+        return self.subject, self.relation, self.object
+
+    @property
+    def text(self) -> str:
+        return " ".join(phrase.text for phrase in self.phrases if phrase.text)
+
+
+@dataclass(frozen=True)
+class ClaimGraph:
+    """The edges of one sentence."""
+
+    sentence: Sentence
+    edges: tuple[Edge, ...]
+    edits: tuple[Edit, ...] = ()
+    """Changes that let the sentence stand alone: pronouns resolved, a heading put in front."""
+
+    @cached_property
+    def statement(self) -> Rewrite:
+        return Rewrite(self.sentence.text, self.edits)
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A piece of a reference: a sentence, a record's field or a graph's triple."""
+
+    text: str
+    """What a person is shown."""
+    reading: str
+    """What a model reads, after `lead`."""
+    source: str
+    kind: Literal["passage", "field", "triple"] = "passage"
+    lead: str = ""
+    """The heading, record or path that it stands under."""
+    span: Span | None = None
+    path: str | None = None
+    triple: tuple[str, str, str] | None = None
+    """The fact as a triple, where it needs no extractor."""
+    exclusive: bool = True
+    """Whether it rules out other values. One of many values, or a null, does not."""
+
+
+@dataclass(frozen=True)
+class Query:
+    """What a reference is asked for one sentence."""
+
+    statement: str
+    terms: Collection[str]
+    background: str
+    """The question and the sentences just before, which say what the text is about."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A fact that may bear on a query."""
+
+    fact: Fact
+    position: int
+    """Its place in the reference. Neighbours differ by one."""
+    terms: frozenset[str]
+    nearby_terms: frozenset[str] = frozenset()
+    """Terms of its heading, or of the sentence that its pronouns point to."""
+    priority: float = 0.0
+    """Added to its relevance, for what terms do not show, such as a link between entities."""
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    """A reference's answer to one query."""
+
+    candidates: Sequence[Candidate]
+    ambiguous: tuple[Span, ...] = ()
+    """Mentions in the statement that fit several entities."""
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """One sentence's claim graph beside its evidence: all that a scorer sees."""
+
+    claims: ClaimGraph
+    evidence: tuple[Fact, ...]
+    evidence_edges: tuple[tuple[Edge, ...], ...]
+    """Each piece's graph, with spans in its `reading`. Empty unless the scorer reads them."""
+    weights: Mapping[str, float]
+    """How telling each of the statement's terms is. A term that no reference has is absent."""
+    values: tuple[Comparison, ...]
+    """Each number, date, version or identifier of the statement, compared with the evidence."""
+    ambiguous: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A scorer's probabilities for one edge."""
+
+    supported: float
+    contradicted: float
+    blame: tuple[Span, ...] = ()
+    """Which of the edge's words are at fault if it is flagged. Empty means all that it adds."""
+
+
+@runtime_checkable
+class Extractor(Protocol):
+    """Turns sentences into claim graphs."""
+
+    fingerprint: str
+
+    def extract(self, documents: Sequence[Document]) -> list[list[ClaimGraph]]:
+        """Return a graph for each sentence, using no text that comes after that sentence."""
+        ...
+
+
+@runtime_checkable
+class Reference(Protocol):
+    """An indexed source of facts."""
+
+    def weigh(self, terms: Collection[str]) -> Mapping[str, float]:
+        """Return how rare each term is, from 0 to 1. Leave out those that do not occur."""
+        ...
+
+    def retrieve(self, queries: Sequence[Query]) -> list[Retrieval]:
+        """Return the facts that may bear on each query."""
+        ...
+
+
+@runtime_checkable
+class Scorer(Protocol):
+    """Judges edges against their evidence."""
+
+    fingerprint: str
+    thresholds: Mapping[str, float]
+    """By preset, the probability of support below which an edge is flagged. Needs `balanced`."""
+    reads_evidence_graphs: bool
+    """Whether evidence has to go through the extractor too."""
+
+    def score(self, alignments: Sequence[Alignment]) -> list[list[Judgement]]:
+        """Return a judgement for each edge, whatever else is in the batch."""
+        ...

@@ -1,0 +1,130 @@
+"""Setting each value of a statement against the values of its evidence."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ..text.terms import WORD, term_of
+from .kinds import Quantity, Value
+from .parse import find_values
+
+Status = Literal["equal", "elsewhere", "differs", "doubtful", "absent"]
+"""
+equal      the evidence that speaks of the same thing has this value
+elsewhere  the evidence has this value, but a better-fitting piece has another
+differs    the evidence plainly speaks of the same thing, and gives another value
+doubtful   the evidence has other values of this kind, which may be about something else
+absent     the evidence has no value of this kind
+"""
+
+_SURE_FIT = 0.6
+_CLEAR_LEAD = 0.25
+
+
+@dataclass(frozen=True)
+class Comparison:
+    value: Value
+    status: Status
+    stated: Value | None = None
+    evidence: int | None = None
+    """Which piece of evidence holds `stated`."""
+    fit: float = 0.0
+    """From 0 to 1, how much of the wording round the claimed value stands round the stated one."""
+
+
+class StatedText(NamedTuple):
+    """A piece of evidence, its heading, and the terms that its heading and pronouns stand for."""
+
+    text: str
+    lead: str = ""
+    nearby_terms: frozenset[str] = frozenset()
+
+
+class _Mention(NamedTuple):
+    value: Value
+    evidence: int
+    closeness: dict[str, float]
+
+
+def _closeness(text: str, value: Value, values: Sequence[Value]) -> dict[str, float]:
+    """Weigh each term of `text` by how near it stands to `value`, from 1 down."""
+    near: dict[str, float] = {}
+    words = [
+        (match.start(), term)
+        for match in WORD.finditer(text)
+        if (term := term_of(match[0]))
+        and not any(other.span[0] <= match.start() < other.span[1] for other in values)
+    ]
+    place = sum(start < value.span[0] for start, _ in words) - 0.5
+    for index, (_, term) in enumerate(words):
+        near[term] = max(near.get(term, 0), 1 / (1 + (abs(index - place) - 0.5) / 3))
+    return near
+
+
+def compare_values(
+    statement: str, evidence: Sequence[StatedText], weights: Mapping[str, float]
+) -> tuple[Comparison, ...]:
+    """Compare the values of `statement` with those of `evidence`."""
+    claimed = find_values(statement)
+    if not claimed:
+        return ()
+    mentions = []
+    for index, (text, lead, nearby_terms) in enumerate(evidence):
+        heading = dict.fromkeys(nearby_terms, 1.0)
+        for source in (text, lead):
+            values = find_values(source)
+            mentions += [
+                _Mention(value, index, _closeness(text, value, values) | heading)
+                for value in values
+            ]
+    return tuple(
+        _compare(value, _closeness(statement, value, claimed), mentions, claimed, weights)
+        for value in claimed
+    )
+
+
+def _compare(
+    value: Value,
+    closeness: dict[str, float],
+    mentions: Sequence[_Mention],
+    claimed: Sequence[Value],
+    weights: Mapping[str, float],
+) -> Comparison:
+    # A word that no reference has counts against the fit: the claim may be about something else.
+    importance = {term: near**2 * weights.get(term, 0.7) for term, near in closeness.items()}
+    total = sum(importance.values()) or 1.0
+
+    def fit(mention: _Mention) -> float:
+        shared = (
+            share * mention.closeness.get(term, 0) ** 0.5 for term, share in importance.items()
+        )
+        return sum(shared) / total
+
+    def result(status: Status, mention: _Mention) -> Comparison:
+        return Comparison(value, status, mention.value, mention.evidence, fit(mention))
+
+    matching = [mention for mention in mentions if value.follows_from(mention.value)]
+    # A stated value that another part of the sentence repeats is spoken for.
+    rivals = [
+        mention
+        for mention in mentions
+        if value.conflicts_with(mention.value) and _same_end(value, mention.value)
+    ]
+    free = [rival for rival in rivals if not any(own.follows_from(rival.value) for own in claimed)]
+    if matching:
+        best = max(matching, key=lambda mention: (mention.value.term == value.term, fit(mention)))
+        rival = max(free, key=fit, default=None)
+        if rival and fit(rival) > max(map(fit, matching)) + _CLEAR_LEAD:
+            return result("elsewhere", rival)
+        return result("equal", best)
+    if not rivals:
+        return Comparison(value, "absent")
+    rival = max(free or rivals, key=fit)
+    return result("differs" if free and fit(rival) >= _SURE_FIT else "doubtful", rival)
+
+
+def _same_end(claimed: Value, stated: Value) -> bool:
+    """A range's end conflicts only with the same end; a value inside a range is left to the model."""
+    if isinstance(claimed, Quantity) and isinstance(stated, Quantity):
+        return claimed.range_end == stated.range_end
+    return True

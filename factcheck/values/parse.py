@@ -1,0 +1,86 @@
+"""Finding the values in a text."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from ..text.rewrite import Span
+from .calendar import find_clocks, find_dates
+from .kinds import Literal, Value
+from .quantities import find_quantities
+
+_LITERALS = re.compile(
+    r"""
+      (?P<email>(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+)
+    | (?P<url>(?:https?://|\bwww\.|(?<![\w.-])(?:[a-z\d-]+\.)+(?:com|org|net|io|gov|edu|dev)\b)
+        (?:(?:[^\s<>()"\]]|\([^\s()]*\))*(?:[^\s<>()"\].,;:!?'’”]|\([^\s()]*\)))?)
+    | (?P<phone>(?<![\w-])(?:\+?\d{1,3}[ -])?(?:\(\d{3}\)\ ?|\d{3}[-.])\d{3}[-.]\d{4}\b
+        |\+\d{1,3}(?:[ -]\d{1,4}){2,5}\b)
+    | (?P<version>(?<![\w.])(?:v\d+(?:\.\d+)+|\d+(?:\.\d+){2,})(?:-?(?:a|b|rc|alpha|beta)\.?\d+)?(?!\w)
+        |(?<=[Vv]ersion\ )\d+(?:\.\d+)*\b)
+    | (?P<issue>(?<![\w&])\#\d+\b)
+    | (?P<hash>\b(?=[a-f]*\d)(?=\d*[a-f])[a-f\d]{7,40}\b)
+    | (?P<code>\b(?!(?:USD|EUR|GBP)\d)(?:[A-Z]{1,8}[-_]|[A-Z]{1,5}|[a-z]{2,8}_)\d[A-Za-z\d]*(?:-\d[A-Z\d]*)*\b(?![.,]\d))
+    """,
+    re.VERBOSE,
+)
+# "Python 3.10": after a name, and with no unit, a dotted number is a version, not 3.1.
+_NAMED_VERSION = re.compile(r"\b(?:[A-Z][\w.+#]*[A-Za-z+#]|[a-z]+[A-Z]\w*) (\d{1,3}\.\d{1,3})\b")
+
+
+def _find_literals(text: str) -> Iterator[Value]:
+    for match in _LITERALS.finditer(text):
+        kind, key = match.lastgroup or "", match[0].lower()
+        if kind == "url":
+            host, slash, path = re.sub(r"^(?:https?://)?(?:www\.)?", "", match[0]).partition("/")
+            key = (host.lower() + slash + path).rstrip("/")
+        elif kind == "phone":
+            key = re.sub(r"\D", "", key)[-10:]
+        elif kind in ("version", "issue"):
+            key = key.lstrip("v#")
+        elif kind == "code":
+            # B-204 is an identifier, and can conflict with B-240. Q3 and COVID-19 are just names.
+            key = re.sub(r"[-_]", "", key)
+            kind = ("id " if re.search(r"\d{3}", key) else "name ") + re.split(r"\d", key)[0]
+        yield Literal(match[0], match.span(), kind, key)
+
+
+def _find_named_versions(text: str) -> Iterator[Value]:
+    for match in _NAMED_VERSION.finditer(text):
+        rest = text[match.start(1) : match.end() + 24]
+        number = next(find_quantities(rest), None)
+        first_word = match.start() == 0 and re.match(r"[A-Z][a-z]+(?:ed|ly|out|ver) ", match[0])
+        if number and number.text == match[1] and not first_word:
+            yield Literal(match[1], match.span(1), "version", match[1])
+
+
+_FINDERS: tuple[Callable[[str], Iterator[Value]], ...] = (
+    find_dates,
+    _find_literals,
+    find_clocks,
+    _find_named_versions,
+    find_quantities,
+)
+
+
+def _blank(text: str, spans: list[Span]) -> str:
+    for start, end in spans:
+        text = text[:start] + "\0" * (end - start) + text[end:]
+    return text
+
+
+@lru_cache(maxsize=4096)
+def find_values(text: str) -> tuple[Value, ...]:
+    """Return the values in `text`, in order and without overlaps."""
+    if not any(map(str.isdigit, text)):
+        finders: tuple[Callable[[str], Iterator[Value]], ...] = (find_clocks, find_quantities)
+        if re.search(r"\w[.@]\w", text):
+            finders = (_find_literals, *finders)
+    else:
+        finders = _FINDERS
+    values: list[Value] = []
+    for finder in finders:
+        found = list(finder(text))
+        values += found
+        text = _blank(text, [value.span for value in found])
+    return tuple(sorted(values, key=lambda value: value.span))

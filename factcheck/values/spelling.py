@@ -1,0 +1,26 @@
+"""Machine dates and times, written as people write them."""
+
+import re
+
+from .calendar import MONTHS
+
+_ISO_DATE = re.compile(r"(?<![\w/=-])(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?:T00:00:00Z?$|(T)|\b(?!-))")
+_HOURS = re.compile(r"(\d\d?):(\d\d?) ?[-–] ?(\d\d?):(\d\d?)")
+
+
+def _clock(hour: int, minute: int) -> str:
+    minutes = f":{minute:02}" if minute else ""
+    return f"{hour % 12 or 12}{minutes} {'am' if hour % 24 < 12 else 'pm'}"
+
+
+def spell_out(value: str) -> str:
+    """Turn 1961-04-09 into 9 April 1961, and 9:00-17:00 into opening hours."""
+    if hours := _HOURS.fullmatch(value):
+        start_hour, start_minute, end_hour, end_minute = map(int, hours.groups())
+        on_24_hours = max(start_hour, end_hour) > 12 or start_hour <= end_hour
+        if on_24_hours and max(start_hour, end_hour) <= 24:
+            return f"from {_clock(start_hour, start_minute)} until {_clock(end_hour, end_minute)}"
+    return _ISO_DATE.sub(
+        lambda date: f"{int(date[3])} {MONTHS[int(date[2]) - 1]} {date[1]}{' ' if date[4] else ''}",
+        value,
+    )

@@ -1,0 +1,55 @@
+"""The spellings of units, and conversion between them."""
+
+from functools import cache
+from typing import Any
+
+# Listed, because a unit library would also read "a", "in" and "at" as units. Names are Pint's.
+_SPELLINGS = {
+    "length": "millimeter mm millimetre; centimeter cm centimetre; meter m metre; "
+    "kilometer km kilometre; inch inches; foot feet ft; yard yd; mile mi; nanometer nm",
+    "mass": "microgram mcg µg μg; milligram mg; gram g gramme; kilogram kg kilo; ounce oz; "
+    "pound lb lbs; metric_ton tonne; ton",
+    "volume": "milliliter ml millilitre; liter l litre; gallon gal; cup; teaspoon tsp; "
+    "tablespoon tbsp; pint; quart",
+    "time": "millisecond ms; second sec secs; minute min mins; hour h hr hrs; day; week; month; "
+    "year yr yrs; decade; century centuries",
+    "data": "byte; kilobyte kb; megabyte mb; gigabyte gb; terabyte tb; kibibyte kib; "
+    "mebibyte mib; gibibyte gib",
+    "data rate": "kilobit/second kbps; megabit/second mbps; gigabit/second gbps",
+    "speed": "mile/hour mph; kilometer/hour km/h kph kmh; meter/second m/s; knot",
+    "area": "acre; hectare ha; meter**2 m² m2 sqm; kilometer**2 km² km2; foot**2 sqft",
+    "temperature": "degC °c celsius; degF °f fahrenheit",
+    "frequency": "hertz hz; kilohertz khz; megahertz mhz; gigahertz ghz",
+    "power": "watt w; kilowatt kw; megawatt mw; gigawatt gw; horsepower hp",
+    "energy": "watt_hour wh; kilowatt_hour kwh; kilocalorie kcal",
+    "charge": "milliampere_hour mah",
+    "voltage": "volt v",
+    "share": "percent % pct",
+    "money": "USD $ us$ dollar; EUR € euro; GBP £; JPY ¥ yen; INR ₹ rupee; CAD; AUD; CHF",
+}
+_UNITS = {
+    spelling.lower(): (unit.split()[0], dimension)
+    for dimension, units in _SPELLINGS.items()
+    for unit in units.split(";")
+    for spelling in unit.split()
+}
+
+
+def find_unit(word: str) -> tuple[str, str] | None:
+    """Return the unit that `word` spells, and its dimension."""
+    word = word.lower()
+    return _UNITS.get(word) or (_UNITS.get(word.removesuffix("s")) if len(word) > 3 else None)
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    return pint.UnitRegistry()
+
+
+@cache
+def conversion(source: str, target: str) -> tuple[float, float]:
+    """Return the factor and the offset that turn an amount in `source` into one in `target`."""
+    zero, one = (float(_registry().Quantity(n, source).to(target).magnitude) for n in (0, 1))
+    return one - zero, zero

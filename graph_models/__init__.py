@@ -1,0 +1,1 @@
+"""Edge scorers and the encoder that they share."""

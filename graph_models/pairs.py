@@ -1,0 +1,67 @@
+"""What the encoder reads for one sentence: its evidence, then the sentence."""
+
+from dataclasses import dataclass
+
+from tokenizers import Tokenizer
+
+from factcheck.text.rewrite import Edit, Rewrite, Span
+from factcheck.types import Alignment
+from factcheck.values import Date, Quantity
+
+
+@dataclass(frozen=True)
+class Pair:
+    ids: list[int]
+    evidence_tokens: list[tuple[int, Span]]
+    """Each evidence token's position, and its span in the premise."""
+    claim_tokens: list[tuple[int, Span]]
+    """Each claim token's position, and its span in the statement."""
+    premise: str
+    fact_starts: list[int]
+    """Where each fact's reading starts in the premise."""
+
+
+def premise_of(alignment: Alignment) -> tuple[str, list[int]]:
+    """Join the evidence, giving each heading once. Also return where each fact starts."""
+    premise, starts = "", []
+    lead = previous = ""
+    for fact in alignment.evidence:
+        if fact.lead != lead and fact.lead != previous.rstrip(":"):
+            # A record's name need not be repeated before each of its parts.
+            name = lead.partition(", ")[0]
+            heading = fact.lead.removeprefix(f"{name}, ") if fact.path else fact.lead
+            premise += f"{heading}: " if heading else ""
+        lead, previous = fact.lead, fact.reading
+        starts.append(len(premise))
+        premise += fact.reading + (" " if fact.reading.endswith((*".!?:\"”'",)) else ". ")
+    return premise.rstrip(), starts
+
+
+def respelled(alignment: Alignment) -> Rewrite:
+    """Spell each value that was found equal as the evidence does: encoders cannot convert units."""
+    edits = []
+    for comparison in alignment.values:
+        value, stated = comparison.value, comparison.stated
+        if comparison.status != "equal" or stated is None or isinstance(value, Date):
+            continue
+        bare = isinstance(stated, Quantity) and stated.unit is None
+        loses_unit = isinstance(value, Quantity) and value.unit is not None and bare
+        if not loses_unit and not isinstance(stated, Date):
+            edits.append(Edit(*value.span, stated.text))
+    return Rewrite(alignment.claims.statement.text, edits)
+
+
+def make_pair(tokenizer: Tokenizer, alignment: Alignment, respell: bool = True) -> Pair:
+    premise, starts = premise_of(alignment)
+    hypothesis = respelled(alignment) if respell else Rewrite(alignment.claims.statement.text)
+    encoding = tokenizer.encode(premise, hypothesis.text)
+    evidence_tokens, claim_tokens = [], []
+    for position, (side, (start, end)) in enumerate(
+        zip(encoding.sequence_ids, encoding.offsets, strict=True)
+    ):
+        if side == 0:
+            evidence_tokens.append((position, (start + premise.startswith(" ", start), end)))
+        elif side == 1:
+            start += hypothesis.text.startswith(" ", start)
+            claim_tokens.append((position, hypothesis.to_source((start, end))))
+    return Pair(encoding.ids, evidence_tokens, claim_tokens, premise, starts)

@@ -1,0 +1,38 @@
+"""Running each pair on one core.
+
+One pair a core is faster than one batch on all cores, and a pair's numbers then cannot depend on
+what else is being checked.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from threading import Barrier
+from typing import TypeVar
+
+import torch
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Start the threads of this `process`: those of a parent do not survive a fork."""
+    count = torch.get_num_threads()
+    all_started = Barrier(count)
+
+    def use_one_core(_: int) -> None:
+        torch.get_num_threads()  # makes torch set this thread up now, not over our setting later
+        torch.set_num_threads(1)
+        all_started.wait()
+
+    pool = ThreadPoolExecutor(count, "factcheck")
+    list(pool.map(use_one_core, range(count)))
+    torch.set_num_threads(count)  # the application's own threads keep their setting
+    return pool
+
+
+def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    return list(_pool(os.getpid()).map(work, items))
