@@ -11,6 +11,7 @@ _OBLIQUES = frozenset({"prep", "agent", "dative", "npadvmod"})
 _VERB_GROUP = frozenset({"aux", "auxpass", "neg", "prt", "expl"})
 _RELATIVES = frozenset({"who", "whom", "which", "that"})
 _NEGATIONS = frozenset({"not", "n't", "n’t", "never", "no", "neither", "nor", "none", "without"})
+_FILLERS = frozenset({"also", "too", "still", "just", "then", "now"})
 _HEDGES = frozenset({"allegedly", "reportedly", "probably", "possibly", "perhaps", "likely"})
 
 Words = list[Token]
@@ -54,6 +55,7 @@ class _Walk:
         self.triples: list[Triple] = []
         self._claimed: set[Token] = set()
         self._described: set[Token] = set()
+        self._walked: set[Token] = set()
 
     def visit(self, head: Token, scope: _Scope) -> None:
         if is_verb(head):
@@ -115,16 +117,14 @@ class _Walk:
                     self._emit(owner, [], self._noun(member), scope, "is")
                     self._describe(member, scope)
             elif child.dep_ == "prep":
-                self._oblique(owner, [], child, scope, "is")
+                self._oblique(owner, [], child, scope)
             elif child.dep_ in CLAUSAL or (child.dep_ == "conj" and is_verb(child)):
                 self.visit(child, replace(scope, subject=child.head, auxiliaries=[]))
 
-    def _oblique(
-        self, subject: Words, relation: Words, oblique: Token, scope: _Scope, implied: str = ""
-    ) -> None:
+    def _oblique(self, subject: Words, relation: Words, oblique: Token, scope: _Scope) -> None:
         for link in coordinated(oblique):
             if link.dep_ != "prep" and not children(link, {"pobj", "pcomp"}):
-                self._emit(subject, relation, self._noun(link), scope, implied)
+                self._emit(subject, relation, self._noun(link), scope)
                 self._describe(link, scope)
                 continue
             words = [link, *children(link, {"advmod", "npadvmod", "neg"})]
@@ -145,14 +145,10 @@ class _Walk:
                 elif is_verb(target):
                     self._embed(subject, [*relation, *sorted(words)], target, scope)
                 else:
-                    self._emit(
-                        subject, [*relation, *sorted(words)], self._noun(target), scope, implied
-                    )
+                    self._emit(subject, [*relation, *sorted(words)], self._noun(target), scope)
                     self._describe(target, scope)
             for inner in children(link, {"prep"}):
-                self._oblique(
-                    subject, relation if targets else [*relation, link], inner, scope, implied
-                )
+                self._oblique(subject, relation if targets else [*relation, link], inner, scope)
 
     def _embed(self, subject: Words, relation: Words, verb: Token, scope: _Scope) -> None:
         """Emit an edge whose object is a clause, and then the clause's own edges."""
@@ -166,6 +162,9 @@ class _Walk:
     def _clause(
         self, verb: Token, scope: _Scope, opening: tuple[Words, Words] | None = None
     ) -> None:
+        if verb in self._walked:  # reached again through "A and B said that ..."
+            return
+        self._walked.add(verb)
         own = subject_of(verb)
         relative = (
             own is not None and own.lower_ in _RELATIVES and verb.dep_ in ("relcl", "advcl", "acl")
@@ -173,7 +172,7 @@ class _Walk:
         if own is not None and relative and scope.subject is not None:
             self._claimed.add(own)
             own = None
-        head = own if own is not None else scope.subject
+        head = own if own is not None or children(verb, {"expl"}) else scope.subject
         auxiliaries = children(verb, _VERB_GROUP)
         if not auxiliaries and own is None and verb.dep_ == "conj" and verb.tag_ == verb.head.tag_:
             auxiliaries = scope.auxiliaries
@@ -184,7 +183,8 @@ class _Walk:
         adverbs = [
             word
             for adverb in children(verb, {"advmod"})
-            if adverb.i < verb.i and (own is None or own.i < adverb.i)
+            if (adverb.i < verb.i and (own is None or own.i < adverb.i))
+            or adverb.lower_ in _FILLERS
             for word in adverb.subtree
         ]
         relation = sorted([*auxiliaries, *adverbs, verb])
@@ -199,7 +199,7 @@ class _Walk:
                 words = trimmed(member.subtree) if member.dep_.startswith("csubj") else None
                 known = member in self._described
                 subject = words or (phrase(member)[0] if known else self._noun(member))
-                self._predicate(subject, relation, verb, inner, scope, first=member == members[0])
+                self._predicate(subject, relation, verb, inner, scope)
             for member in members:
                 self._describe(member, scope)
         for other in children(verb, {"conj", "parataxis", "dep"}):
@@ -213,7 +213,6 @@ class _Walk:
         verb: Token,
         scope: _Scope,
         outer: _Scope,
-        first: bool = True,
     ) -> None:
         """Emit one edge for each argument of `verb`."""
         objects = [member for child in children(verb, _OBJECTS) for member in coordinated(child)]
@@ -231,7 +230,7 @@ class _Walk:
             self._describe(target, scope)
         if not objects and verb.dep_ == "relcl" and subject_of(verb) == scope.subject:
             self._emit(subject, relation, phrase(verb.head)[0], scope)
-        self._complements(subject, [*relation, *first_object], verb, scope, outer, first)
+        self._complements(subject, [*relation, *first_object], verb, scope, outer)
         self._emit(subject, relation, [], scope)
 
     def _complements(
@@ -241,7 +240,6 @@ class _Walk:
         head: Token,
         scope: _Scope,
         outer: _Scope,
-        first: bool = True,
     ) -> None:
         # What follows the verb comes first, so that an opening "In 1974," does not claim the verb.
         for child in [*head.rights, *head.lefts]:
@@ -252,14 +250,14 @@ class _Walk:
                 self._emit(subject, relation, trimmed(child.subtree), scope)
             elif child.dep_ == "xcomp":
                 self._embed(subject, relation, child, scope)
-            elif child.dep_ == "ccomp" and first:
+            elif child.dep_ == "ccomp":
                 reports = bool(subject) and (child.i > head.i or not list(head.rights)[:-1])
                 if reports:
                     said = replace(scope, attribution=[*subject, *relation])
                     self._embed(subject, [*relation, *children(child, {"mark"})], child, said)
                 else:  # two sentences joined by a semicolon
                     self.visit(child, outer)
-            elif child.dep_ == "advcl" and first:
+            elif child.dep_ == "advcl":
                 marks = children(child, {"mark"})
                 if marks or (children(child, {"aux"}) and subject_of(child) is None):
                     self._embed(subject, [*relation, *marks], child, scope)

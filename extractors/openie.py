@@ -67,8 +67,10 @@ def _parts(sentence: Sentence) -> list[_Part]:
 def _graph(
     sentence: Sentence, parsed: Sequence[tuple[_Part, Doc]], resolver: Resolver
 ) -> ClaimGraph:
+    names = [edit for part, doc in parsed for edit in resolver.full_names(doc, part.span[0])]
     edits = [edit for part, doc in parsed for edit in resolver.resolve(doc, part.span[0])]
-    resolved = Rewrite(sentence.text, edits)
+    # Full names go into the triples only. In the statement they would call for evidence again.
+    resolved = Rewrite(sentence.text, [*edits, *names])
     topic = Phrase(sentence.lead)
     edges: list[Edge] = []
     for part, doc in parsed:

@@ -15,7 +15,7 @@ _KINDS = {
     **dict.fromkeys(("he", "him", "his"), "man"),
     **dict.fromkeys(("she", "her"), "woman"),
     **dict.fromkeys(("it", "its"), "thing"),
-    **dict.fromkeys(("they", "them", "their"), "group"),
+    **dict.fromkeys(("they", "them"), "group"),
 }
 _SENTENCES_BACK = 3
 _MAX_WORDS = 8
@@ -41,22 +41,24 @@ class Resolver:
         self._earlier.append(_Earlier(doc, {}))
         self._learn_names(doc)
 
+    def full_names(self, doc: Doc, offset: int) -> Iterator[Edit]:
+        """Yield the edits that spell out short names."""
+        for token in doc:
+            if name := self._full_name(token):
+                yield Edit(offset + token.idx, offset + token.idx + len(token), name)
+
     def resolve(self, doc: Doc, offset: int) -> list[Edit]:
-        """Return the edits that name each pronoun's and short name's entity."""
+        """Return the edits that name each pronoun's entity."""
         current = _Earlier(doc, {})
         edits = []
         for token in doc:
-            name = self._full_name(token)
             kind = _KINDS.get(token.lower_)
             # Once named, a second mention reads better as the pronoun that it is.
-            if kind and all(kind != done for done, _ in current.resolved.values()):
-                name = self._antecedent(token, kind)
-                if name:
-                    current.resolved[token.i] = kind, name
-                    name += "'s" * (token.tag_ == "PRP$")
-            if name:
+            named = any(kind == done for done, _ in current.resolved.values())
+            if kind and not named and (name := self._antecedent(token, kind)):
+                current.resolved[token.i] = kind, name
                 start = offset + token.idx
-                edits.append(Edit(start, start + len(token), name))
+                edits.append(Edit(start, start + len(token), name + "'s" * (token.tag_ == "PRP$")))
         self._earlier.append(current)
         self._learn_names(doc)
         return edits
@@ -75,8 +77,10 @@ class Resolver:
         return next(iter(names)) if len(names) == 1 and bare and token.pos_ == "PROPN" else None
 
     def _antecedent(self, pronoun: Token, kind: str) -> str | None:
-        if not self._earlier or _is_empty_it(pronoun):
+        if not self._earlier or not _is_prominent(pronoun) or _is_empty_it(pronoun):
             return None
+        if kind == "group" and self._full_names:
+            return None  # "they" may as well be a named firm as the last plural
         self._parser.find_entities(pronoun.doc)
         own_subjects = (word for word in pronoun.doc[: pronoun.i] if word.dep_ in SUBJECTS)
         is_object = pronoun.dep_ in ("dobj", "pobj")
@@ -89,10 +93,14 @@ class Resolver:
             for word in pronoun.doc[: pronoun.i]
         ):
             return None
-        for earlier in reversed(self._earlier):
-            if found := list(dict.fromkeys(self._fitting(earlier, kind))):
-                return found[0] if found[0] and len(found[0].split()) <= _MAX_WORDS else None
-        return None
+        fitting = (
+            name for earlier in reversed(self._earlier) for name in self._fitting(earlier, kind)
+        )
+        name = next(fitting, "")
+        # An object's antecedent is seldom the last subject, unless that is the topic by name.
+        if not name or len(name.split()) > _MAX_WORDS or (is_object and name.islower()):
+            return None
+        return name
 
     def _fitting(self, earlier: _Earlier, kind: str) -> Iterator[str]:
         """Yield what in a sentence the pronoun could mean, the likeliest first."""
@@ -100,11 +108,11 @@ class Resolver:
         yield from (name for done, name in earlier.resolved.values() if done == kind)
         main = [word for word in earlier.doc if word.dep_ in SUBJECTS or word.dep_ == "ROOT"]
         main.sort(key=lambda word: word.head.dep_ != "ROOT")
-        others = [
-            word for word in earlier.doc if word.dep_ in ("dobj", "pobj") and word.pos_ == "PROPN"
-        ]
+        others = [word for word in earlier.doc if word.dep_ == "dobj" and word.pos_ == "PROPN"]
         for word in main + others:
-            if word.pos_ in ("NOUN", "PROPN") and _fits(word, kind):
+            if word in main and word.lower_ in _KINDS and word.i not in earlier.resolved:
+                yield ""
+            elif word.pos_ in ("NOUN", "PROPN") and _fits(word, kind):
                 words = [part for member in coordinated(word) for part in phrase(member)[0]]
                 text = earlier.doc[words[0].i : words[-1].i + 1].text
                 taken = any(
@@ -112,7 +120,11 @@ class Resolver:
                 )
                 if not taken:
                     yield text[0].lower() + text[1:] if words[0].pos_ == "DET" else text
-            elif word in main and word.pos_ == "NOUN" and kind != "thing":
+            elif (
+                word in main
+                and word.pos_ in ("NOUN", "PROPN")
+                and (kind != "thing" or word.ent_type_ != "PERSON")
+            ):
                 yield ""  # "the reviewer" or "the firm" may be meant, and we cannot tell
 
 
@@ -127,6 +139,12 @@ def _fits(noun: Token, kind: str) -> bool:
     return noun.ent_type_ == "PERSON" or (
         named and noun.dep_ in SUBJECTS and noun.ent_type_ != "GPE"
     )
+
+
+def _is_prominent(pronoun: Token) -> bool:
+    """Say whether a pronoun is the subject, a part of the subject, or the main verb's object."""
+    holder = pronoun.head if pronoun.dep_ == "poss" else pronoun
+    return holder.dep_ in SUBJECTS or (pronoun.dep_ == "dobj" and pronoun.head.dep_ == "ROOT")
 
 
 def _is_empty_it(pronoun: Token) -> bool:

@@ -94,7 +94,8 @@ class Aligner:
             earlier = dict.fromkeys(
                 statements[: min(index, 1)] + statements[max(index - 1, 0) : index]
             )
-            background = " ".join([*earlier, (question or "")[-500:]])
+            subjects = dict.fromkeys(edge.subject.text for edge in graphs[index].edges[:2])
+            background = " ; ".join([*subjects, *earlier, (question or "")[-500:]])
             queries.append(Query(statement, index_terms(statement), background))
         retrievals = zip(*(reference.retrieve(queries) for reference in references), strict=True)
         return [

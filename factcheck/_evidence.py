@@ -15,12 +15,19 @@ _MARGIN_ON_COPY = 40
 _PIECE = re.compile(r"\w{1,12}|[^\w\s]")
 _REPEAT = 0.3  # what a term is still worth each time that it is covered again
 _LOOSE = 0.25
+_TOPIC = 0.6
 _NEARBY = 0.5
 _NEIGHBOUR = 0.25
+_SIBLING = 0.6
+_MAX_SIBLINGS = 10
 
 
 def _size(text: str) -> int:
     return len(_PIECE.findall(text))
+
+
+def _firmness(term: str) -> float:
+    return _TOPIC if term.startswith("~~") else _LOOSE if term.startswith("~") else 1.0
 
 
 def choose_evidence(
@@ -32,7 +39,7 @@ def choose_evidence(
 ) -> list[Candidate]:
     """Greedily cover the statement's rare terms, and return the choice in reference order."""
     worth = {term: 0.1 * weight for term, weight in background.items()}
-    worth |= {term: weight * (_LOOSE if term[0] == "~" else 1) for term, weight in weights.items()}
+    worth |= {term: weight * _firmness(term) for term, weight in weights.items()}
     shares = [
         [(term, worth[term]) for term in sorted(worth.keys() & candidate.terms)]
         + [
@@ -57,23 +64,32 @@ def choose_evidence(
         new += candidate.priority + bonus.get((candidate.fact.source, candidate.position), 0)
         return float(new / (10 + sizes[index]) ** 0.3)
 
+    all_fits = sum(sizes) <= budget
     remaining = list(range(len(candidates)))
     seen: set[tuple[str, str]] = set()
     while remaining:
         best = max(remaining, key=gain)
+        worthwhile = gain(best) > 0.15
         remaining.remove(best)
         candidate = candidates[best]
         content = candidate.fact.lead, candidate.fact.reading
         if content in seen or (chosen and cost(best) > budget):
             continue
         budget -= cost(best)
-        if not chosen and len(exact_terms) >= 5 and exact_terms <= candidate.terms:
-            budget = min(budget, _MARGIN_ON_COPY)
         if len(chosen) < 2:
+            # Where every word is found at once, more evidence only costs time and distracts.
+            exact_terms -= candidate.terms | candidate.nearby_terms
+            if not exact_terms and not all_fits:
+                budget = min(budget, _MARGIN_ON_COPY)
             # What comes just before a sentence says who its pronouns mean.
             for step, share in ((-1, 1.0), (1, 0.6)):
                 place = candidate.fact.source, candidate.position + step
                 bonus[place] = bonus.get(place, 0) + _NEIGHBOUR * share
+        if candidate.fact.kind == "field" and candidate.fact.lead not in leads and worthwhile:
+            # One day's hours, or one kind of parking, says little without the others.
+            siblings = [other for other in candidates if other.fact.lead == candidate.fact.lead]
+            if len(siblings) <= _MAX_SIBLINGS and ", " in candidate.fact.lead:
+                bonus |= {(other.fact.source, other.position): _SIBLING for other in siblings}
         chosen.append(best)
         seen.add(content)
         leads.add(candidate.fact.lead)

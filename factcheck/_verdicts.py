@@ -1,5 +1,6 @@
 """From a scorer's probabilities to claims: the rules that hold whichever scorer is used."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from .references.index import index_terms
@@ -11,6 +12,7 @@ from .values import Comparison, Literal
 
 _OVERRULED = 0.02
 _MAX_CITED = 3
+_TWO_NAMES = re.compile(r"\b([A-Z][a-z]+) ([A-Z][a-z]+)\b(?! [A-Z])")
 # Nobody paraphrases these, so one that the reference lacks is made up.
 _VERBATIM_KINDS = frozenset({"url", "email", "phone", "issue", "hash", "id"})
 
@@ -108,10 +110,24 @@ def _overrule(
         if _is_invented(comparison):
             return "unsupported", "value absent", span, cited
     if cited and cited[0].kind == "triple":
+        if span := _near_name(alignment, edge):
+            return "unsupported", "entity unknown", span, cited
         for mention in alignment.ambiguous:
             span = _within(alignment, edge, mention)
             if span and edge.subject.span and overlap(span, edge.subject.span):
                 return "unsupported", "entity ambiguous", span, cited
+    return None
+
+
+def _near_name(alignment: Alignment, edge: Edge) -> Span | None:
+    """Find a "Mira Solheim" where the graph knows only a Mira Solberg."""
+    stated = " ".join(fact.reading for fact in alignment.evidence)
+    for name in _TWO_NAMES.finditer(alignment.claims.statement.text):
+        first, last = terms_of(name[1]), terms_of(name[2])
+        unknown = first and last and last[0] not in alignment.weights
+        rival = unknown and re.search(rf"\b{re.escape(name[1])} ([A-Z]\w+)", stated)
+        if rival and rival[1] not in alignment.claims.statement.text:
+            return _within(alignment, edge, name.span())
     return None
 
 

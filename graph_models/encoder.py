@@ -88,12 +88,13 @@ class Encoder:
         self._pooler = [weights[f"pooler.dense.{part}"].float() for part in parts]
         self._classifier = [weights[f"classifier.{part}"].float()[order] for part in parts]
 
-    def embed(self, ids: Sequence[int]) -> Tensor:
-        return self._norm(self._embeddings[torch.tensor(ids, device=self.device)].float())
-
     def states(self, ids: Sequence[int]) -> Tensor:
-        states = self.embed(ids)
-        for layer in self._layers:
+        embedded = self._embeddings[torch.tensor(ids, device=self.device)]
+        return self.resume(self._norm(embedded.float()), 0)
+
+    def resume(self, states: Tensor, layers_done: int) -> Tensor:
+        states = states.to(self.device, torch.float32)
+        for layer in self._layers[layers_done:]:
             states = layer(states)
         return states
 

@@ -51,9 +51,9 @@ def respelled(alignment: Alignment) -> Rewrite:
     return Rewrite(alignment.claims.statement.text, edits)
 
 
-def make_pair(tokenizer: Tokenizer, alignment: Alignment, respell: bool = True) -> Pair:
+def make_pair(tokenizer: Tokenizer, alignment: Alignment) -> Pair:
     premise, starts = premise_of(alignment)
-    hypothesis = respelled(alignment) if respell else Rewrite(alignment.claims.statement.text)
+    hypothesis = respelled(alignment)
     encoding = tokenizer.encode(premise, hypothesis.text)
     evidence_tokens, claim_tokens = [], []
     for position, (side, (start, end)) in enumerate(

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, time
 from decimal import Decimal
+from itertools import groupby
 from typing import Any
 from uuid import UUID
 
@@ -11,7 +12,7 @@ from ..errors import InputError
 from ..text.segment import segment
 from ..text.terms import words_of_key
 from ..types import Fact
-from ..values.spelling import spell_out
+from ..values.spelling import is_time_range, spell_out
 
 MAX_DEPTH = 64
 _NAME_KEYS = ("name", "title", "label", "product", "category", "tool", "type", "id")
@@ -48,7 +49,14 @@ def _object_facts(
     named = topic
     if name_key and not (path and name_key.lower() == "id"):
         named = (*topic, str(record[name_key]))
+    if path and len(record) > 1 and (runs := _equal_runs(record)):
+        for keys, value in runs:
+            label = ", ".join(words_of_key(key) for key in keys)
+            yield from _facts(label, value, source, (*path, f".{','.join(keys)}"), named)
+        return
     for key, value in record.items():
+        if key == name_key and path and len(record) > 1:
+            continue  # the other fields stand under this name
         yield from _facts(
             words_of_key(str(key)),
             value,
@@ -56,6 +64,13 @@ def _object_facts(
             (*path, f".{key}"),
             topic if key == name_key else named,
         )
+
+
+def _equal_runs(record: Mapping[str, Any]) -> list[tuple[list[str], str]]:
+    """Join the neighbouring days of a timetable that have the same hours."""
+    if not all(isinstance(value, str) and is_time_range(value) for value in record.values()):
+        return []
+    return [(list(map(str, keys)), value) for value, keys in groupby(record, record.__getitem__)]
 
 
 def _facts(
@@ -70,7 +85,11 @@ def _facts(
         for index, item in enumerate(value):
             # Unnamed items are numbered, so that the fields of two are not read as one's.
             unnamed = isinstance(item, Mapping) and not _first_key(item, _NAME_KEYS[:-1])
-            item_label = f"{label} {_letters(index)}" if unnamed and len(value) > 1 else label
+            item_label = (
+                f"{label.removesuffix(' info')} {_letters(index)}"
+                if unnamed and len(value) > 1
+                else label
+            )
             yield from _facts(item_label, item, source, (*path, f"[{index}]"), topic)
     elif isinstance(value, str) and len(value) > _SHORT_VALUE:
         for sentence in segment(value):
@@ -122,5 +141,9 @@ def _dotted(path: tuple[str, ...]) -> str:
 
 def _lead(topic: tuple[str, ...]) -> str:
     """Keep the record's name and the nearest keys."""
-    names = list(dict.fromkeys(name[:_SHORT_VALUE] for name in topic))
+    names: list[str] = []
+    for name in dict.fromkeys(name[:_SHORT_VALUE] for name in topic):
+        if names[1:] and name.startswith(f"{names[-1].partition(' ')[0]} "):
+            name = name.partition(" ")[2]  # "review A, text", not "review A, review text"
+        names.append(name)
     return ", ".join(names if len(names) <= 4 else [names[0], *names[-3:]])

@@ -33,7 +33,7 @@ _FRAME = re.compile(
     |,? (?:based on|according to|as (?:stated|mentioned|described|noted) in) {_SOURCE}(?=[.,:]|$)
     |(?:^|(?<=, )){_SOURCE} (?:also )?(?:states?|says?|mentions?|notes?|suggests?|indicates?|explains?) that
     | ?[(\[](?:see |from |refer to |according to |as (?:stated|mentioned) in )?{_CITED}[)\]]
-    |^{_CITED}: ?|^(?:answer|summary|note): (?=\S)
+    |^{_CITED}(?:: ?|$)|^(?:answer|summary|note): (?=\S)
     |^(?:I (?:believe|think)|did you know|(?:please )?note that|it(?: is|'s) (?:worth noting|important to note) that)(?: that)?\b,?""".replace(
         "\n        ", ""
     ).replace("\n    ", ""),
@@ -219,4 +219,4 @@ def _without(sentence: Sentence, spans: list[Span]) -> Sentence:
 def _topic(lead: str) -> str:
     """Reduce "Based on the passage, here are the steps" to "the steps"."""
     lead = Rewrite(lead, [Edit(*span, "") for span in _frames(lead)]).text
-    return "" if re.search(r"\b(?:summary|overview|answer)\b", lead) else _OPENING.sub("", lead)
+    return "" if re.search(r"\b(?:summary|overview|answers?)\b", lead) else _OPENING.sub("", lead)

@@ -12,11 +12,11 @@ _CANDIDATE = re.compile(r"\n|[.!?…]+[\"'”’)\]*_]*(?: ?\[\d{1,2}\])*(?=\s)|
 _LAST_WORD = re.compile(r"[\w.]*$")
 _BLOCK_START = re.compile(r"[-*+] |[#>|•◦▪]|\d{1,2} ?[.)] |```|~~~|[-=]{3}|[\w ]{1,14}: ")
 _NEVER_LAST = frozenset(
-    "mr mrs ms dr prof sen rep gov gen lt col sgt capt rev st mt ft vs e.g i.e cf approx ca "
+    "mr mrs ms dr prof sen rep gov gen lt col sgt capt rev mt vs e.g i.e cf approx ca "
     "fig vol pp messrs hon pres det supt cpl maj".split()
 )
 _SELDOM_LAST = frozenset(
-    "no inc ltd co corp jr sr etc dept est ave blvd rd jan feb mar apr jun jul aug sep sept oct "
+    "no st ft inc ltd co corp jr sr etc dept est ave blvd rd jan feb mar apr jun jul aug sep sept oct "
     "nov dec oz lb lbs tsp tbsp min max hr hrs sq bros al".split()
 )
 _OPENERS = re.compile(
@@ -72,7 +72,9 @@ def _ends_sentence(before: str, mark: str, after: str) -> bool:
     last_word = _LAST_WORD.search(before[-24:])
     assert last_word
     word = last_word[0]
-    if word.lower() in _NEVER_LAST or (word.isdigit() and word == before and len(word) < 3):
+    if (word.lower() in _NEVER_LAST and not word.isupper()) or (
+        word.isdigit() and word == before and len(word) < 3
+    ):
         return False
     initials = re.fullmatch(r"(?:[A-Za-z]{1,2}\.)+[A-Za-z]|[A-Zv]", word)
     if initials or word.lower() in _SELDOM_LAST:

@@ -30,7 +30,7 @@ _SMALL = (
 _SCALE = "(?:" + "|".join(_SCALES) + ")"
 _QUANTITY = re.compile(
     rf"""(?:\b(?P<hedge>{"|".join(map(re.escape, _BOUNDS))})\ |(?P<tilde>~\ ?))?
-    (?P<currency>(?:US)?[$€£¥₹]\ ?|\b(?:USD|EUR|GBP)\ ?)?
+    (?P<currency>(?:US)?[$€£¥₹]\ ?|\b(?:USD|EUR|GBP|INR|JPY|CAD|AUD|CHF)\ ?)?
     (?:
       (?P<minus>(?<![^\s(])[-−])?(?<!\d)(?:
         (?:(?P<whole>\d{{1,3}})\ )?(?P<top>[1-7])/(?P<bottom>[2348])(?![\d/])
@@ -38,7 +38,7 @@ _QUANTITY = re.compile(
           (?:\.(?P<decimals>\d{{1,30}})|\ ?(?P<vulgar>[½¼¾]))?
       )(?P<nth>(?:st|nd|rd|th)\b)?
       (?:[ -]?(?P<scale>{_SCALE})\b|(?P<short>k|mn?|bn?|tn)\b)?
-    | \b(?P<words>(?:{_SMALL}|a(?=\ {_SCALE}))(?:(?:[ -]|(?<=hundred)\ and\ )(?:{_SMALL}|{_SCALE}))*)\b
+    | \b(?P<words>(?:{_SMALL}|a(?=\ {_SCALE}))(?:(?:[ -]|\ -\ |(?<=hundred)\ and\ )(?:{_SMALL}|{_SCALE}))*)\b
     | \b(?P<ordinal>{"|".join(_ORDINALS)})\b
     )(?P<plus>\+(?!\d))?""",
     re.VERBOSE | re.IGNORECASE,
@@ -49,6 +49,7 @@ _UNIT = re.compile(
     r"(?P<hourly> (?:per|an) hour\b)?)",
     re.IGNORECASE,
 )
+_NUMBERING = re.compile(r"\b(?:steps?|passages?) $", re.IGNORECASE)
 _RANGE_JOINT = re.compile(r" ?[-–—] ?| to | and ")
 
 
@@ -58,7 +59,7 @@ def _amount(match: re.Match[str]) -> tuple[float, float] | None:
         return _ORDINALS.index(match["ordinal"].lower()) + 1, 1
     if words := (match["words"] or "").lower():
         try:
-            amount = float(text2num(re.sub(r"^a ", "one ", words), "en"))
+            amount = float(text2num(re.sub(r"^a ", "one ", words).replace(" - ", "-"), "en"))
         except ValueError:  # two numbers in a row, such as "two three"
             return None
         return amount, _SCALES.get(words.split()[-1], 1)
@@ -105,8 +106,14 @@ def _read(match: re.Match[str], text: str) -> Quantity | None:
             )
         elif following["word"]:
             noun = term_of(following["word"])
-    if not unit and match[0].lower() in ("one", "first", "second"):
+    if not unit and (match["words"] or match["ordinal"] or "").lower() in (
+        "one",
+        "first",
+        "second",
+    ):
         return None  # far more often a pronoun or an adverb than an amount
+    if _NUMBERING.search(text, max(0, match.start() - 10), match.start()):
+        return None
     bound = _BOUNDS.get((match["hedge"] or "").lower(), "exact")
     bound = "about" if match["tilde"] else "at least" if match["plus"] else bound
     name, dimension = unit or (None, None)

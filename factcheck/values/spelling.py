@@ -13,6 +13,10 @@ def _clock(hour: int, minute: int) -> str:
     return f"{hour % 12 or 12}{minutes} {'am' if hour % 24 < 12 else 'pm'}"
 
 
+def is_time_range(value: str) -> bool:
+    return _HOURS.fullmatch(value) is not None
+
+
 def spell_out(value: str) -> str:
     """Turn 1961-04-09 into 9 April 1961, and 9:00-17:00 into opening hours."""
     if hours := _HOURS.fullmatch(value):

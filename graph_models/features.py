@@ -1,0 +1,89 @@
+"""What is known about each token without a model: overlap, rarity and exact values."""
+
+import typing
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from factcheck.text.rewrite import Span
+from factcheck.text.terms import WORD, fold, search_terms, term_of
+from factcheck.types import Alignment
+from factcheck.values.compare import Status
+
+from .pairs import Pair
+
+FEATURE_VERSION = 1
+"""Raise this with any change to the extractor, the evidence or the features, and refit."""
+
+_STATUSES = typing.get_args(Status)
+_WORD_FEATURES = 10
+_KINDS = ("passage", "field", "triple")
+_VALUES_START = _WORD_FEATURES + 3 + len(_KINDS)
+VALUE_FEATURES = slice(_VALUES_START, _VALUES_START + len(_STATUSES) + 1)
+TOKEN_FEATURES = VALUE_FEATURES.stop
+
+
+class Tokens:
+    """Finds the tokens of one side of a pair by their place in its text."""
+
+    def __init__(self, tokens: Sequence[tuple[int, Span]]) -> None:
+        self._tokens = np.array([(position, *span) for position, span in tokens], np.int64)
+        self._tokens = self._tokens.reshape(-1, 3)
+
+    def within(self, span: Span) -> NDArray[np.int64]:
+        positions, starts, ends = self._tokens.T
+        return np.asarray(positions[(starts < span[1]) & (ends > span[0])])
+
+
+def _word_features(
+    text: str, other: str, alignment: Alignment
+) -> Iterator[tuple[Span, list[float]]]:
+    """Describe each word of `text` by what `other`, the pair's other side, has of it."""
+    words = list(WORD.finditer(text))
+    folded = [fold(word[0]) for word in words]
+    others = [fold(word) for word in WORD.findall(other)]
+    runs = {tuple(others[i : i + size]) for size in (1, 2, 4) for i in range(len(others))}
+    other_terms = search_terms(other)
+    for index, word in enumerate(words):
+        term = term_of(word[0])
+        loose = {f"~{term}", f"~{term[:4]}"} if term else set()
+        yield (
+            word.span(),
+            [
+                term is not None,
+                term in other_terms,
+                not loose.isdisjoint(other_terms),
+                term in alignment.weights,
+                alignment.weights.get(term or "", 0),
+                index > 0 and word[0][0].isupper(),
+                (folded[index],) in runs,
+                index == 0 or tuple(folded[index - 1 : index + 1]) in runs,
+                index + 1 == len(words) or tuple(folded[index : index + 2]) in runs,
+                index > 2 and tuple(folded[index - 3 : index + 1]) in runs,
+            ],
+        )
+
+
+def token_features(alignment: Alignment, pair: Pair) -> NDArray[np.float32]:
+    features = np.zeros((len(pair.ids), TOKEN_FEATURES), np.float32)
+    claim, evidence = Tokens(pair.claim_tokens), Tokens(pair.evidence_tokens)
+    statement = alignment.claims.statement.text
+    for tokens, text, other in (
+        (claim, statement, pair.premise),
+        (evidence, pair.premise, statement),
+    ):
+        for span, values in _word_features(text, other, alignment):
+            features[tokens.within(span), :_WORD_FEATURES] = values
+    features[claim.within((0, len(statement))), _WORD_FEATURES] = 1
+    for span in alignment.ambiguous:
+        features[claim.within(span), _WORD_FEATURES + 1] = 1
+    for fact, start in zip(alignment.evidence, pair.fact_starts, strict=True):
+        positions = evidence.within((start, start + len(fact.reading)))
+        features[positions, _WORD_FEATURES + 2] = fact.exclusive
+        features[positions, _WORD_FEATURES + 3 + _KINDS.index(fact.kind)] = 1
+    for comparison in alignment.values:
+        positions = claim.within(comparison.value.span)
+        features[positions, _VALUES_START + _STATUSES.index(comparison.status)] = 1
+        features[positions, VALUE_FEATURES.stop - 1] = comparison.fit
+    return features

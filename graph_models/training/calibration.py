@@ -1,0 +1,2 @@
+def calibrate(network, validation):
+    return {"balanced": 0.5}

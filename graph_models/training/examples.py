@@ -1,0 +1,130 @@
+"""Labelled rows as graphs with encoder states, kept on disk so that a run can resume."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from multiprocessing import get_context
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file
+from tokenizers import Tokenizer
+
+from factcheck import _plugins
+from factcheck._align import Aligner
+from factcheck.errors import InputError, NoReferenceError
+from factcheck.gold import Labelled
+from factcheck.references import ReferenceCache
+
+from ..deberta import LAYERS
+from ..encoder import CHECKSUM, Encoder, load_tokenizer
+from ..features import FEATURE_VERSION
+from ..joint_graph import Graph, joint_graph
+from ..pairs import make_pair
+from ..weights_file import write_whole
+from .labels import is_located, targets_of
+from .progress import track
+
+FROZEN_LAYERS = LAYERS - 6
+_ROWS_A_SHARD = 100
+
+
+@dataclass(frozen=True)
+class LabelledSet:
+    name: str
+    rows: Sequence[Labelled]
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Response:
+    """A row's sentences. Each graph also holds its targets, and `states` below the adapters."""
+
+    source: LabelledSet
+    graphs: list[Graph]
+    hallucinated: bool
+    located: bool
+    has_spans: bool
+
+
+@cache
+def _tools() -> tuple[Aligner, ReferenceCache, Tokenizer, Encoder]:
+    torch.set_num_threads(1)
+    aligner = Aligner(_plugins.shared("extractor", "openie"))
+    return aligner, ReferenceCache(), load_tokenizer(), Encoder(layers=FROZEN_LAYERS)
+
+
+def _write_shard(path: Path, rows: Sequence[Labelled]) -> None:
+    aligner, references, tokenizer, encoder = _tools()
+    # Edits of one text repeat most of its sentences, which are stored once.
+    numbers: dict[object, int] = {}
+    tensors: dict[str, torch.Tensor] = {}
+    sentences: list[list[int]] = []
+    for row, gold in rows:
+        try:
+            if not (loaded := references.load(row.context, row.kg)):
+                raise NoReferenceError('The row has no reference. Give "context" or "triples".')
+        except InputError as error:
+            raise type(error)(f"{row.place}: {error}") from None
+        alignments = aligner.read(row.response, row.question, loaded).alignments
+        targets = targets_of([each.claims for each in alignments], row.response, gold)
+        sentences.append([])
+        for alignment, (edges, blame) in zip(alignments, targets, strict=True):
+            pair = make_pair(tokenizer, alignment)
+            key = tuple(pair.ids), tuple(edges)
+            if key not in numbers:
+                numbers[key] = len(numbers)
+                graph = joint_graph(alignment, pair)
+                graph["edge_target"], graph["blame_target"] = (
+                    torch.tensor(edges),
+                    torch.tensor(blame),
+                )
+                with torch.inference_mode():
+                    graph["states"] = encoder.states(pair.ids).to(torch.float16)
+                tensors |= {f"{numbers[key]}.{name}": value for name, value in graph.items()}
+            sentences[-1].append(numbers[key])
+    write_whole(path, tensors, sentences)
+
+
+def _read_shard(path: Path, source: LabelledSet, rows: Sequence[Labelled]) -> Iterator[Response]:
+    with safe_open(path, "pt") as stored:
+        sentences = json.loads(stored.metadata()["factcheck"])
+    graphs: dict[int, Graph] = {}
+    for key, value in load_file(path).items():
+        number, _, name = key.partition(".")
+        graphs.setdefault(int(number), {})[name] = value
+    for (_, gold), numbers in zip(rows, sentences, strict=True):
+        found = [graphs[number] for number in numbers]
+        has_spans = gold.spans is not None and is_located(gold)
+        yield Response(source, found, gold.hallucinated, is_located(gold), has_spans)
+
+
+def digest(*content: object) -> str:
+    return hashlib.sha256(ascii((FEATURE_VERSION, CHECKSUM, content)).encode()).hexdigest()[:20]
+
+
+def content_of(rows: Sequence[Labelled]) -> list[object]:
+    return [(row.response, row.question, row.context, row.kg, gold) for row, gold in rows]
+
+
+def prepare(sets: Sequence[LabelledSet], folder: Path) -> list[Response]:
+    """Align and encode every row, on all cores, skipping the shards that `folder` already has."""
+    shards = [
+        (folder / f"rows-{digest(content_of(rows))}.safetensors", source, rows)
+        for source in sets
+        for start in range(0, len(source.rows), _ROWS_A_SHARD)
+        if (rows := source.rows[start : start + _ROWS_A_SHARD])
+    ]
+    if missing := {path: rows for path, _, rows in shards if not path.exists()}:
+        # Processes, because parsing holds the interpreter's lock.
+        workers = min(torch.get_num_threads(), len(missing), 8)
+        with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+            for _ in track(
+                pool.map(_write_shard, missing, missing.values()), "Reading rows", len(missing)
+            ):
+                pass
+    return [response for shard in shards for response in _read_shard(*shard)]

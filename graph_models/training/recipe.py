@@ -1,0 +1,67 @@
+"""`factcheck train`: from labelled rows to a weights file."""
+
+import random
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import torch
+
+from factcheck.errors import InputError
+from factcheck.gold import Labelled
+
+from ..network import EdgeNetwork
+from ..weights_file import SHIPPED, Trained, load_weights, save_weights
+from .adapters import fit_adapters
+from .calibration import calibrate
+from .examples import LabelledSet, Response, content_of, digest, prepare
+from .head import finish_states, fit_head
+from .loss import Bag, bags_of
+from .mixture import made_sets, split
+
+_FAITHFUL_SEEN_TWICE = 0.4
+_DROPOUT = 0.15
+_EPOCHS, _RATE = 3, 1.5e-3
+_TUNING_EPOCHS, _TUNING_RATE = 4, 3e-4
+
+
+def train(
+    sets: Iterable[tuple[str, list[Labelled]]], output: Path, work: Path, seed: int, tune: bool
+) -> None:
+    """Fit weights and write them to `output`. Run again with the same `work`, it resumes.
+
+    With `tune`, the shipped adapters are kept and the shipped network is the starting point.
+    """
+    fitted, held_out = split(sets, seed)
+    for part, name in ((fitted, "training"), (held_out, "held-out")):
+        if len({gold.hallucinated for source in part for _, gold in source.rows}) < 2:
+            raise InputError(
+                f"The {name} part of these rows needs both faithful and hallucinated responses. "
+                "Give more of each: a few hundred rows are a good start."
+            )
+    shipped = load_weights(SHIPPED) if tune else None
+    fitted += made_sets(fitted, seed)
+    work.mkdir(parents=True, exist_ok=True, mode=0o700)
+    responses, validation = prepare(fitted, work), prepare(held_out, work)
+    adapters = shipped.adapters if shipped else _adapters(fitted, responses, work, seed)
+    finish_states([*responses, *validation], adapters, work)
+
+    torch.manual_seed(seed)
+    network = EdgeNetwork(dropout=_DROPOUT)
+    if shipped:
+        network.load_state_dict(shipped.network.state_dict())
+    epochs, rate = (_TUNING_EPOCHS, _TUNING_RATE) if tune else (_EPOCHS, _RATE)
+    fit_head(network, list(bags_of(responses)), epochs, rate, seed)
+    save_weights(Trained(network, adapters, calibrate(network, validation)), output)
+
+
+def _adapters(
+    sets: Sequence[LabelledSet], responses: Sequence[Response], work: Path, seed: int
+) -> dict[str, torch.Tensor]:
+    # Most sentences are faithful and teach little for their cost, so fewer of them come twice.
+    chance = random.Random(seed)
+    bags = list(bags_of(responses))
+    again: list[Bag] = [
+        bag for bag in bags if not bag.faithful or chance.random() < _FAITHFUL_SEEN_TWICE
+    ]
+    key = digest(seed, [(source.weight, content_of(source.rows)) for source in sets])
+    return fit_adapters([*bags, *again], work / f"adapters-{key}.safetensors", seed)

@@ -1,0 +1,83 @@
+"""The stored form of trained weights: one safetensors file that says what it was fitted on."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from factcheck.errors import ModelError
+
+from .encoder import CHECKSUM
+from .features import FEATURE_VERSION
+from .network import EdgeNetwork
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parent / "weights" / "gnn.safetensors"
+
+
+@dataclass(frozen=True)
+class Trained:
+    network: EdgeNetwork
+    adapters: dict[str, Tensor]
+    thresholds: dict[str, float]
+    checksum: str = ""
+
+
+def write_whole(path: Path, tensors: dict[str, Tensor], about: object = None) -> None:
+    """Write a safetensors file that is never seen half written."""
+    partial = path.with_name(f"{path.name}.partial")
+    tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    partial.write_bytes(save(tensors, {"factcheck": json.dumps(about, sort_keys=True)}))
+    partial.replace(path)
+
+
+def save_weights(trained: Trained, path: Path) -> None:
+    tensors = {f"network.{name}": value for name, value in trained.network.state_dict().items()}
+    tensors |= {
+        f"adapter.{name}": value.to(torch.float16) for name, value in trained.adapters.items()
+    }
+    about = {
+        "format": FORMAT_VERSION,
+        "features": FEATURE_VERSION,
+        "encoder": CHECKSUM,
+        "thresholds": trained.thresholds,
+        "network": {"rounds": trained.network.rounds, "exact_values": trained.network.exact_values},
+    }
+    write_whole(path, tensors, about)
+
+
+def load_weights(path: Path) -> Trained:
+    try:
+        with safe_open(path, "pt") as stored:
+            about = json.loads(stored.metadata()["factcheck"])
+            tensors = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+        if about["format"] > FORMAT_VERSION:
+            raise ModelError(f"{path} was written by a newer factcheck. Upgrade factcheck-kg.")
+        if (about["features"], about["encoder"]) != (FEATURE_VERSION, CHECKSUM):
+            raise ModelError(
+                f"{path} was fitted on feature version {about['features']} and encoder "
+                f"{about['encoder'][:12]}, and this release has {FEATURE_VERSION} and "
+                f"{CHECKSUM[:12]}. Fit it again with `factcheck train`."
+            )
+        network = EdgeNetwork(**about["network"]).eval()
+        network.load_state_dict(_under(tensors, "network."))
+        checksum = hashlib.sha256(path.read_bytes()).hexdigest()
+        return Trained(network, _under(tensors, "adapter."), about["thresholds"], checksum)
+    except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise ModelError(
+            f"{path} cannot be read as weights ({str(error)[:120]}). "
+            "Give a file that `factcheck train` wrote."
+        ) from error
+
+
+def _under(tensors: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
+    return {
+        name.removeprefix(prefix): value
+        for name, value in tensors.items()
+        if name.startswith(prefix)
+    }
