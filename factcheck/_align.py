@@ -12,7 +12,7 @@ from .errors import PluginError
 from .references.index import index_terms
 from .text.asides import Aside, Triage
 from .text.language import is_foreign
-from .text.rewrite import Rewrite, Span
+from .text.rewrite import Rewrite, Span, overlap
 from .text.segment import segment
 from .text.terms import terms_of
 from .types import (
@@ -128,7 +128,7 @@ class Aligner:
             evidence=facts,
             evidence_edges=self._evidence_edges(facts) if self._parse_evidence else (),
             weights=weights,
-            values=compare_values(query.statement, stated, weights),
+            values=compare_values(query.statement, stated, weights, partial(_owner, graph)),
             ambiguous=tuple(span for retrieval in retrievals for span in retrieval.ambiguous),
         )
 
@@ -148,6 +148,14 @@ class Aligner:
             (_own_edge(fact.triple, fact.reading),) if fact.triple else parsed[fact.reading]
             for fact in facts
         )
+
+
+def _owner(graph: ClaimGraph, span: Span) -> tuple[str, str]:
+    place = graph.statement.to_source(span)
+    for edge in graph.edges:
+        if any(overlap(place, added) for added in edge.adds):
+            return edge.subject.text, f"{edge.relation.text} {edge.object.text}"
+    return "", ""
 
 
 def _own_edge(triple: tuple[str, str, str], reading: str) -> Edge:

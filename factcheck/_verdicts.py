@@ -10,7 +10,6 @@ from .text.terms import terms_of
 from .types import Alignment, Edge, Fact, Judgement, Sentence, Verdict
 from .values import Comparison, Literal
 
-_OVERRULED = 0.02
 _MAX_CITED = 3
 _TWO_NAMES = re.compile(r"\b([A-Z][a-z]+) ([A-Z][a-z]+)\b(?! [A-Z])")
 # Nobody paraphrases these, so one that the reference lacks is made up.
@@ -38,12 +37,12 @@ def judge(
     terms = [index_terms(f"{fact.lead} {fact.reading}") for fact in alignment.evidence]
     for edge, judgement in zip(alignment.claims.edges, judgements, strict=True):
         cited = _cite(alignment, edge, terms)
-        score, span = judgement.supported, hull(edge.adds)
+        score, span = round(judgement.supported, 4), hull(edge.adds)
         verdict: Verdict = "supported"
         reason = "stated in the reference"
         if ruling := _overrule(alignment, edge, cited):
             verdict, reason, span, cited = ruling
-            score = min(score, _OVERRULED, threshold / 2)
+            score = 0.0
         elif score < threshold:
             span = hull(judgement.blame or edge.adds)
             verdict, reason = _explain(alignment, edge, judgement, span, cited)
@@ -60,7 +59,7 @@ def judge(
             sentence=(sentence.start, sentence.end),
             verdict=verdict,
             reason=reason,
-            score=round(score, 4),
+            score=score,
             evidence=[_evidence(fact) for fact in cited],
         )
 

@@ -5,7 +5,7 @@ from types import MappingProxyType
 
 import torch
 
-from factcheck.text.rewrite import Span
+from factcheck.text.rewrite import Span, overlap
 from factcheck.text.terms import terms_of
 from factcheck.types import Alignment, Judgement
 
@@ -47,7 +47,15 @@ class NLIScorer:
         stated = set(terms_of(premise))
         statement = alignment.claims.statement
 
+        unmatched = [
+            statement.to_source(each.value.span)
+            for each in alignment.values
+            if each.status != "equal"
+        ]
+
         def is_new(span: Span) -> bool:
+            if any(overlap(span, value) for value in unmatched):
+                return True
             return not stated.issuperset(terms_of(statement.excerpt(span)))
 
         blames = [tuple(filter(is_new, edge.adds)) for edge in edges]

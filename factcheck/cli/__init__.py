@@ -1,0 +1,39 @@
+"""The `factcheck` command."""
+
+import io
+import sys
+
+import typer
+
+from ..errors import FactcheckError
+from ..reports.terminal import printable
+from .batch import batch
+from .check import check
+from .evaluate import calibrate, evaluate
+from .models import download, train
+
+app = typer.Typer(
+    help="Find the unsupported claims in LLM output.\n\n"
+    "Exit status: 0 passed, 1 claims flagged, 2 could not check.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(check)
+app.command()(batch)
+app.command("eval")(evaluate)
+app.command()(calibrate)
+app.command()(train)
+app.command()(download)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="factcheck")
+    except (FactcheckError, OSError) as error:
+        print(printable(f"factcheck: {error}"), file=sys.stderr)
+        sys.exit(2)

@@ -40,7 +40,7 @@ class ReferenceCache:
 
     def load(self, context: "Context | None", kg: "KnowledgeGraph | None") -> list[Reference]:
         """Return the references that hold at least one fact."""
-        references = [*self._context(_listed(context)), *self._graphs(_listed(kg))]
+        references = [*self._context(listed(context)), *self._graphs(listed(kg))]
         return [found for found in references if not isinstance(found, Sized) or len(found)]
 
     def _context(self, items: Sequence[Any]) -> Iterator[Reference]:
@@ -102,7 +102,7 @@ class ReferenceCache:
         return reference
 
 
-def _listed(items: object) -> Sequence[Any]:
+def listed(items: object) -> Sequence[Any]:
     return [] if items is None else items if isinstance(items, list | tuple) else [items]
 
 
@@ -171,7 +171,7 @@ def _triple(item: object, place: str) -> Sequence[object]:
 
 def _read_graph(path: Path) -> Reference:
     if format_of(path) == ".json":
-        rows = _listed(parse_json(read_text(path), path))
+        rows = listed(parse_json(read_text(path), path))
         triples = [_triple(row, f"{path}[{index}]") for index, row in enumerate(rows)]
         return from_triples(triples, str(path))
     from .rdf import read_rdf  # rdflib is slow to import, and most checks do without it

@@ -1,5 +1,6 @@
 """The report: what a check returns and what `factcheck batch` stores."""
 
+import json
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -77,3 +78,7 @@ class Report(_Model):
     def flagged(self) -> list[Claim]:
         """The claims that are contradicted or unsupported."""
         return [claim for claim in self.claims if claim.flagged]
+
+    def to_json(self) -> str:
+        """Return one line of ASCII JSON, which no terminal or line splitter can misread."""
+        return json.dumps(self.model_dump()).replace("\x7f", "\\u007f")

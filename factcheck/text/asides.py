@@ -131,7 +131,7 @@ class Triage:
             return None, [Aside(whole, "code" if sentence.kind == "code" else "table header")]
         sentence = replace(sentence, lead=_topic(sentence.lead))
         if sentence.kind == "row":
-            return sentence, []
+            return (sentence, []) if sentence.cells else (None, [Aside(whole, "markup")])
         sentence = _without(sentence, _frames(sentence.text))
         if not WORD.search(sentence.text):
             return None, [Aside(whole, "introduction")]

@@ -1,10 +1,11 @@
 """Setting each value of a statement against the values of its evidence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ..text.terms import WORD, term_of
+from ..text.rewrite import Span
+from ..text.terms import WORD, term_of, terms_of
 from .kinds import Quantity, Value
 from .parse import find_values
 
@@ -18,6 +19,7 @@ absent     the evidence has no value of this kind
 """
 
 _SURE_FIT = 0.6
+_BESIDE = 0.7  # at most one word away
 _CLEAR_LEAD = 0.25
 
 
@@ -62,9 +64,15 @@ def _closeness(text: str, value: Value, values: Sequence[Value]) -> dict[str, fl
 
 
 def compare_values(
-    statement: str, evidence: Sequence[StatedText], weights: Mapping[str, float]
+    statement: str,
+    evidence: Sequence[StatedText],
+    weights: Mapping[str, float],
+    owner: Callable[[Span], tuple[str, str]] = lambda span: ("", ""),
 ) -> tuple[Comparison, ...]:
-    """Compare the values of `statement` with those of `evidence`."""
+    """Compare the values of `statement` with those of `evidence`.
+
+    `owner` gives the subject, and the other words, of the triple that holds a value.
+    """
     claimed = find_values(statement)
     if not claimed:
         return ()
@@ -78,7 +86,14 @@ def compare_values(
                 for value in values
             ]
     return tuple(
-        _compare(value, _closeness(statement, value, claimed), mentions, claimed, weights)
+        _compare(
+            value,
+            _closeness(statement, value, claimed),
+            owner(value.span),
+            mentions,
+            claimed,
+            weights,
+        )
         for value in claimed
     )
 
@@ -86,19 +101,24 @@ def compare_values(
 def _compare(
     value: Value,
     closeness: dict[str, float],
+    owner: tuple[str, str],
     mentions: Sequence[_Mention],
     claimed: Sequence[Value],
     weights: Mapping[str, float],
 ) -> Comparison:
     # A word that no reference has counts against the fit: the claim may be about something else.
     importance = {term: near**2 * weights.get(term, 0.7) for term, near in closeness.items()}
+    subject, predicate = (set(terms_of(words)) & closeness.keys() for words in owner)
     total = sum(importance.values()) or 1.0
 
     def fit(mention: _Mention) -> float:
         shared = (
             share * mention.closeness.get(term, 0) ** 0.5 for term, share in importance.items()
         )
-        return sum(shared) / total
+        # In a long sentence, other clauses dilute the fit. The value's own triple does not.
+        same_triple = subject and predicate and subject | predicate <= mention.closeness.keys()
+        beside = same_triple and max(mention.closeness[term] for term in predicate) > _BESIDE
+        return max(sum(shared) / total, _SURE_FIT if beside else 0.0)
 
     def result(status: Status, mention: _Mention) -> Comparison:
         return Comparison(value, status, mention.value, mention.evidence, fit(mention))

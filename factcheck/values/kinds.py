@@ -160,7 +160,7 @@ class Quantity(Value):
         if not (self.comparable(stated) or counts) or self.ordinal:
             return False
         if side := _SIDE[self.bound]:
-            return side * (amount - self.amount) > 0 and side * _SIDE[stated.bound] >= 0
+            return side * (amount - self.amount) > 0 and not _SIDE[stated.bound]
         gap = abs(amount - self.amount)
         if self.bound != "exact":
             near = gap <= max(_ABOUT * abs(self.amount), self.step / 2)
@@ -169,7 +169,16 @@ class Quantity(Value):
         converted = self.unit != stated.unit and stated.unit is not None
         if converted:
             return gap <= max(min(self.step / 2, 0.05 * abs(amount)), 0.005 * abs(amount))
-        return self.step > stated.step and gap <= min(self.step / 2, 0.05 * abs(amount))
+        bare = self.unit is None and self.noun is None and self.step < 1  # it may be a version
+        return (
+            not bare and self.step > stated.step and gap <= min(self.step / 2, 0.05 * abs(amount))
+        )
+
+    def conflicts_with(self, stated: Value) -> bool:
+        # "Over 100" follows from "over 120" for a crowd, but not for the limit in a rule.
+        if isinstance(stated, Quantity) and _SIDE[self.bound] * _SIDE[stated.bound] > 0:
+            return False
+        return super().conflicts_with(stated)
 
     def _in_own_unit(self, stated: "Quantity") -> float | None:
         if self.unit is None or stated.unit is None or self.unit == stated.unit:

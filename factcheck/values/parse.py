@@ -25,7 +25,9 @@ _LITERALS = re.compile(
     re.VERBOSE,
 )
 # "Python 3.10": after a name, and with no unit, a dotted number is a version, not 3.1.
-_NAMED_VERSION = re.compile(r"\b(?:[A-Z][\w.+#]*[A-Za-z+#]|[a-z]+[A-Z]\w*) (\d{1,3}\.\d{1,3})\b")
+_NAMED_VERSION = re.compile(
+    r"\b(?:[A-Z][\w.+#]*[A-Za-z+#]|[a-z]+[A-Z]\w*) (?:is now |to |from |>= ?)?(\d{1,3}\.\d{1,3})\b"
+)
 
 
 def _find_literals(text: str) -> Iterator[Value]:

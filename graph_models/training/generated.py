@@ -5,15 +5,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from factcheck.gold import Gold, GoldSpan, Labelled
-from factcheck.rows import Row
+from factcheck.gold import Labelled
 from factcheck.values.calendar import MONTHS
 
+from .marks import mark, marked_row
 from .worlds import Statement, invent, invent_world, relations_of, vocabulary, words_for
 
-# A fault is written between one of these and the closing mark, which are then taken out.
-_CONTRADICTED, _UNSUPPORTED, _CLOSE = "\x01", "\x02", "\x03"
-_MARKED = re.compile(f"([{_CONTRADICTED}{_UNSUPPORTED}])(.*?){_CLOSE}")
 _FAULTS = (
     ["object"] * 4
     + ["relation"] * 3
@@ -25,10 +22,6 @@ _FAULTS = (
 def generated_rows(count: int, seed: int) -> list[Labelled]:
     chance = random.Random(seed)
     return [_Writer(chance).row() for _ in range(count)]
-
-
-def _mark(text: str, contradicted: bool = False) -> str:
-    return f"{_CONTRADICTED if contradicted else _UNSUPPORTED}{text}{_CLOSE}"
 
 
 def _fill(wording: str, subject: str, value: str) -> str:
@@ -62,15 +55,7 @@ class _Writer:
                 index = chance.randrange(len(facts))
                 clauses[index] = self._false(facts[index])
             marked = self._join(clauses)
-        context, triples = self._reference()
-        spans = []
-        while fault := _MARKED.search(marked):
-            label: Any = "contradicted" if fault[1] == _CONTRADICTED else "unsupported"
-            spans.append(GoldSpan(start=fault.start(), end=fault.end() - 2, label=label))
-            marked = marked[: fault.start()] + fault[2] + marked[fault.end() :]
-        return Labelled(
-            Row(marked, None, context, triples), Gold(hallucinated=bool(spans), spans=spans)
-        )
+        return marked_row(marked, *self._reference())
 
     def _reference(self) -> tuple[Any, Any]:
         chance = self._chance
@@ -152,7 +137,7 @@ class _Writer:
         while value in true or value == fact.subject:
             value = invent(kind, self._chance)
         self._said.append(fact._replace(value=value))
-        return _mark(
+        return mark(
             self._spell(fact._replace(value=value)), fact.relation.name in vocabulary()["single"]
         )
 
@@ -188,18 +173,16 @@ class _Writer:
             other = other._replace(value=invent(other.relation.object_kind, chance))
             return self._after_subject(self._say(other), fact.subject)
         if fault == "direction":
-            return _mark(self._say(Statement(fact.value, relation, fact.subject)))
+            return mark(self._say(Statement(fact.value, relation, fact.subject)))
         if fault == "subject":
             other_name = invent(relation.subject_kind, chance)
             if relation.subject_kind == "person":
                 other_name = f"{fact.subject.split()[0]} {other_name.split()[1]}"
-            return (
-                self._say(fact, subject=_mark(other_name)) if other_name != fact.subject else said
-            )
+            return self._say(fact, subject=mark(other_name)) if other_name != fact.subject else said
         if fault == "negation" and (verb := re.search(r" (is|was) ", said)):
-            return said[: verb.start() + 1] + _mark(f"{verb[1]} not {said[verb.end() :]}", True)
+            return said[: verb.start() + 1] + mark(f"{verb[1]} not {said[verb.end() :]}", True)
         if fault == "epithet":
-            return self._say(fact, subject=f"the {_mark(invent('epithet', chance))} {fact.subject}")
+            return self._say(fact, subject=f"the {mark(invent('epithet', chance))} {fact.subject}")
         if fault == "padding":
             return self._after_subject(
                 _fill(invent("padding", chance), fact.subject, ""), fact.subject
@@ -208,8 +191,8 @@ class _Writer:
 
     def _after_subject(self, clause: str, subject: str) -> str:
         if clause.startswith(f"{subject} "):
-            return f"{subject} {_mark(clause.removeprefix(f'{subject} '))}"
-        return _mark(clause)
+            return f"{subject} {mark(clause.removeprefix(f'{subject} '))}"
+        return mark(clause)
 
     def _join(self, clauses: Sequence[str]) -> str:
         chance, opening = self._chance, f"{self._topic} "
@@ -251,7 +234,7 @@ class _Writer:
                 + [n for n, stated in self._features.items() if stated is not has] * 3
             )
             named.insert(
-                chance.randint(0, len(named)), _mark(name, self._features.get(name) is not None)
+                chance.randint(0, len(named)), mark(name, self._features.get(name) is not None)
             )
         verbs = (
             ("offers", "includes", "comes with", "has")

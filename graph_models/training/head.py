@@ -39,7 +39,9 @@ def finish_states(responses: Sequence[Response], adapters: dict[str, Tensor], fo
         key = digest(adapter_sums, [graph["ids"].tolist() for graph in shard])
         path = folder / f"states-{key}.safetensors"
         if not path.exists():
-            write_whole(path, {str(i): states for i, states in enumerate(on_all_cores(finish, shard))})
+            write_whole(
+                path, {str(i): states for i, states in enumerate(on_all_cores(finish, shard))}
+            )
         stored = load_file(path)
         for index, graph in enumerate(shard):
             graph["states"] = stored[str(index)]
@@ -53,7 +55,9 @@ def run(network: EdgeNetwork, graphs: Sequence[Graph]) -> tuple[Graph, Tensor, T
     return batch, logits, blame
 
 
-def fit_head(network: EdgeNetwork, bags: Sequence[Bag], epochs: int, rate: float, seed: int) -> None:
+def fit_head(
+    network: EdgeNetwork, bags: Sequence[Bag], epochs: int, rate: float, seed: int
+) -> None:
     torch.manual_seed(seed)
     chance = random.Random(seed)
     order = [bag for _ in range(epochs) for bag in chance.sample(list(bags), len(bags))]

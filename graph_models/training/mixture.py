@@ -11,6 +11,7 @@ from factcheck.gold import Gold, Labelled
 from .examples import LabelledSet
 from .generated import generated_rows
 from .splices import spliced_rows
+from .workplace import workplace_rows
 
 
 class Share(NamedTuple):
@@ -31,7 +32,7 @@ _SHARES = {
     "quintd-records": Share(110, 0.3),
     "quintd-wikidata": Share(None, 0.8),
 }
-_GENERATED_ROWS, _SPLICED_ROWS = 2200, 1000
+_GENERATED_ROWS, _WORKPLACE_ROWS, _SPLICED_ROWS = 2200, 600, 1000
 _HELD_OUT_PERCENT = 15
 
 
@@ -80,5 +81,6 @@ def made_sets(fitted: list[LabelledSet], seed: int) -> list[LabelledSet]:
     scale = min(1.0, len(rows) / 5000)
     return [
         LabelledSet("generated", generated_rows(round(_GENERATED_ROWS * scale), seed)),
+        LabelledSet("workplace", workplace_rows(round(_WORKPLACE_ROWS * scale), seed)),
         LabelledSet("spliced", spliced_rows(rows, round(_SPLICED_ROWS * scale), seed), 0.7),
     ]

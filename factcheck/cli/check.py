@@ -1,0 +1,60 @@
+"""`factcheck check`: one response."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
+from .._files import decode, read_text
+from ..errors import InputError, NoReferenceError
+from ..reports.terminal import render
+from . import options
+
+
+def check(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The response, or - for standard input.")
+    ],
+    context: options.ContextOption = None,
+    kg: options.GraphOption = None,
+    question: Annotated[str | None, typer.Option(help="What the model was asked.")] = None,
+    output_format: options.FormatOption = options.Format.TEXT,
+    every_claim: Annotated[
+        bool, typer.Option("--all", help="Show supported claims and skips too.")
+    ] = False,
+    extractor: options.ExtractorOption = DEFAULT_EXTRACTOR,
+    scorer: options.ScorerOption = DEFAULT_SCORER,
+    preset: options.PresetOption = "balanced",
+    threshold: options.ThresholdOption = None,
+    weights: options.WeightsOption = None,
+) -> None:
+    """Check one response and show what is wrong with it."""
+    if not context and not kg:
+        raise NoReferenceError(
+            "There is nothing to check against. Give --context FILE or --kg SOURCE."
+        )
+    from_input = str(file) == "-"
+    text = decode(sys.stdin.buffer.read(), "standard input") if from_input else read_text(file)
+    if not text.strip():
+        # Most often the command before the pipe has failed, and that must not pass.
+        raise InputError(
+            f"{'standard input' if from_input else file}: empty. Give the text to check."
+        )
+    checker = Checker(
+        context=context or None,
+        kg=kg or None,
+        extractor=extractor,
+        scorer=scorer,
+        preset=preset,
+        threshold=threshold,
+        weights=weights,
+    )
+    report = checker.check(text, question=question)
+    if output_format is options.Format.JSON:
+        print(report.to_json())
+    else:
+        Console(highlight=False).print(render(report, every_claim))
+    raise typer.Exit(0 if report.passed else 1)

@@ -1,0 +1,67 @@
+"""`factcheck download` and `factcheck train`."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import _plugins
+from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
+from ..downloads import cache_folder
+from ..errors import InputError
+from ..gold import Labelled, labelled_sets
+from ..references.loading import listed
+from . import options
+
+
+def download(
+    extractor: options.ExtractorOption = DEFAULT_EXTRACTOR,
+    scorer: options.ScorerOption = DEFAULT_SCORER,
+) -> None:
+    """Fetch the models now, so that checking needs no network."""
+    Checker(extractor=extractor, scorer=scorer).load()
+    print(f"The models are ready in {cache_folder()}")
+
+
+def _with_references(labelled: Labelled, context: list[Path], kg: list[Path]) -> Labelled:
+    row, gold = labelled
+    shared = replace(row, context=[*listed(row.context), *context], kg=[*listed(row.kg), *kg])
+    return Labelled(shared, gold) if context or kg else labelled
+
+
+def train(
+    paths: options.LabelledArgument,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The weights file to write.")
+    ],
+    from_scratch: Annotated[
+        bool,
+        typer.Option(
+            "--from-scratch", help="Fit the encoder's adapters too, as for the shipped weights."
+        ),
+    ] = False,
+    context: options.ContextOption = None,
+    kg: options.GraphOption = None,
+    work: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Where to keep checkpoints. Default: beside the output, until it is written.",
+        ),
+    ] = None,
+    seed: int = 0,
+) -> None:
+    """Tune the graph scorer on labelled rows. Run again, an interrupted run resumes."""
+    if output.is_dir() or not output.parent.is_dir():
+        raise InputError(f"{output}: cannot be written. Name a file in a folder that exists.")
+    sets = [
+        (name, [_with_references(row, context or [], kg or []) for row in rows])
+        for name, rows in labelled_sets(paths)
+    ]
+    folder = work or output.with_name(f"{output.name}.work")
+    _plugins.load("trainer", "gnn")(sets, output, folder, seed, tune=not from_scratch)
+    if work is None:
+        shutil.rmtree(folder)
+    print(f"Use --weights {output}, or Checker(weights={str(output)!r}).")

@@ -1,0 +1,101 @@
+"""A report for a person at a terminal."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from .models import Claim, Evidence, Report
+
+# Control characters could move the cursor or hide a finding, and the others reorder text.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COLOURS = {"supported": "green", "contradicted": "red", "unsupported": "yellow"}
+_MAX_EVIDENCE = 320
+
+
+def printable(text: str) -> str:
+    """Make text safe to print: it stays text, whatever it holds."""
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r", ""))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def render(report: Report, every_claim: bool = False) -> RenderableType:
+    """Show the response with the wrong words marked, and under each sentence what is wrong."""
+    parts: list[RenderableType] = []
+    shown = 0
+    claims = report.claims if every_claim else report.flagged
+    for (_, end), group in groupby(claims, lambda claim: claim.sentence):
+        in_sentence = list(group)
+        parts.append(_marked(report.response, shown, end, in_sentence))
+        parts += [part for claim in in_sentence for part in _finding(claim, report.response)]
+        parts.append("")
+        shown = end
+    if rest := report.response[shown:].strip():
+        parts += Text(printable(rest)), ""
+    for skip in report.skipped if every_claim else ():
+        parts.append(Text(printable(f"Skipped ({skip.reason}): {skip.text}"), "dim"))
+    return Group(*parts, _summary(report))
+
+
+def _marked(response: str, start: int, end: int, claims: Sequence[Claim]) -> Text:
+    """Bracket the flagged words as well as colouring them, so that a log shows them too."""
+    text = Text()
+    start = end - len(response[start:end].lstrip())
+    for claim in sorted(
+        (claim for claim in claims if claim.flagged), key=lambda claim: claim.start
+    ):
+        if claim.end > start:
+            text.append(printable(response[start : claim.start]))
+            wrong = printable(response[max(start, claim.start) : claim.end])
+            text.append(f"[[{wrong}]]", f"bold {_COLOURS[claim.verdict]}")
+            start = claim.end
+    return text.append(printable(response[start:end]))
+
+
+def _finding(claim: Claim, response: str) -> Iterator[RenderableType]:
+    heading = Text(claim.verdict, f"bold {_COLOURS[claim.verdict]}")
+    words = " ".join(response[claim.start : claim.end].split())
+    detail = f': {claim.reason}, "{words}"' if claim.flagged else ""
+    yield _indented(
+        heading + Text(printable(f"{detail} (support {claim.score:.2f})"), "not bold default"), 2
+    )
+    triple = " | ".join(part for part in (claim.subject, claim.relation, claim.object) if part)
+    yield _indented(Text.assemble(("claim: ", "dim"), printable(triple)), 4)
+    label = "closest: " if claim.verdict == "unsupported" else "evidence: "
+    for evidence in claim.evidence:
+        yield _indented(
+            Text.assemble((label, "dim"), _quoted(evidence), (_origin(evidence), "dim")), 4
+        )
+
+
+def _indented(text: Text, indent: int) -> RenderableType:
+    return Padding(text, (0, 0, 0, indent), expand=False)
+
+
+def _quoted(evidence: Evidence) -> str:
+    text = " ".join(evidence.text.split())
+    return printable(text if len(text) <= _MAX_EVIDENCE else f"{text[:_MAX_EVIDENCE]}…")
+
+
+def _origin(evidence: Evidence) -> str:
+    field = f" {evidence.path}" if evidence.path and evidence.start is not None else ""
+    return printable(f" ({evidence.source}{field})")
+
+
+def _summary(report: Report) -> Text:
+    if report.error:
+        return Text(printable(f"Not checked: {report.error}"), "bold red")
+    reasons = ", ".join(dict.fromkeys(skip.reason for skip in report.skipped))
+    skipped = f" Skipped: {reasons}." if reasons else ""
+    total = counted(len(report.claims), "claim")
+    if not report.claims:
+        return Text(f"No claims to check.{skipped}", "bold yellow")
+    if report.passed:
+        return Text(f"Passed: {total} supported.{skipped}", "bold green")
+    return Text(f"Failed: {len(report.flagged)} of {total} flagged.{skipped}", "bold red")

@@ -1,0 +1,25 @@
+"""Writing a response with its faults marked, and turning the marks into gold spans."""
+
+import re
+from typing import Any
+
+from factcheck.gold import Gold, GoldSpan, Labelled
+from factcheck.rows import Row
+
+_CONTRADICTED, _UNSUPPORTED, _CLOSE = "\x01", "\x02", "\x03"
+_MARKED = re.compile(f"([{_CONTRADICTED}{_UNSUPPORTED}])(.*?){_CLOSE}")
+
+
+def mark(text: str, contradicted: bool = False) -> str:
+    return f"{_CONTRADICTED if contradicted else _UNSUPPORTED}{text}{_CLOSE}"
+
+
+def marked_row(response: str, context: Any, triples: Any = None) -> Labelled:
+    spans = []
+    while fault := _MARKED.search(response):
+        label: Any = "contradicted" if fault[1] == _CONTRADICTED else "unsupported"
+        spans.append(GoldSpan(start=fault.start(), end=fault.end() - 2, label=label))
+        response = response[: fault.start()] + fault[2] + response[fault.end() :]
+    return Labelled(
+        Row(response, None, context, triples), Gold(hallucinated=bool(spans), spans=spans)
+    )
