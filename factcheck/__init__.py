@@ -2,6 +2,7 @@
 
 from ._checker import Checker, check
 from .errors import (
+    EndpointError,
     FactcheckError,
     InputError,
     ModelError,
@@ -16,6 +17,7 @@ from .types import Extractor, Reference, Scorer
 __all__ = [
     "Checker",
     "Claim",
+    "EndpointError",
     "Evidence",
     "Extractor",
     "FactcheckError",

@@ -30,6 +30,7 @@ from .types import (
 )
 from .values import StatedText, compare_values
 
+_UNCOUNTED = 0.5
 _PARSED_EVIDENCE_KEPT = 4096
 
 
@@ -113,9 +114,13 @@ class Aligner:
         references: Sequence[Reference],
         budget: int,
     ) -> Alignment:
-        weights = _weigh(references, query.terms)
+        candidates = [candidate for retrieval in retrievals for candidate in retrieval.candidates]
+        # A remote graph cannot say how rare a term is, but what it returns shows that it has it.
+        offered = {term for each in candidates if each.fact.kind == "triple" for term in each.terms}
+        weights = dict.fromkeys(sorted(offered.intersection(query.terms)), _UNCOUNTED)
+        weights |= _weigh(references, query.terms)
         chosen = choose_evidence(
-            [candidate for retrieval in retrievals for candidate in retrieval.candidates],
+            candidates,
             weights,
             _weigh(references, set(terms_of(query.background))),
             frozenset(terms_of(query.statement)),

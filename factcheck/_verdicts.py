@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from .references.index import index_terms
 from .reports import Claim, Evidence
 from .text.rewrite import Span, hull, overlap
-from .text.terms import terms_of
+from .text.terms import fold, terms_of
 from .types import Alignment, Edge, Fact, Judgement, Sentence, Verdict
-from .values import Comparison, Literal
+from .values import Comparison, Literal, find_values
 
 _MAX_CITED = 3
+_VAGUE = frozenset(terms_of("place date year city"))
 _TWO_NAMES = re.compile(r"\b([A-Z][a-z]+) ([A-Z][a-z]+)\b(?! [A-Z])")
 # Nobody paraphrases these, so one that the reference lacks is made up.
 _VERBATIM_KINDS = frozenset({"url", "email", "phone", "issue", "hash", "id"})
@@ -45,7 +46,14 @@ def judge(
             score = 0.0
         elif score < threshold:
             span = hull(judgement.blame or edge.adds)
-            verdict, reason = _explain(alignment, edge, judgement, span, cited)
+            rivals = [fact for fact in alignment.evidence if _rules_out(fact, alignment, edge)]
+            likely = 2 * judgement.contradicted > 1 - judgement.supported
+            # Silence is not contradiction. In a graph, the kind of relation decides, not the model.
+            conflict = rivals or (
+                likely and any(f.exclusive and f.kind != "triple" for f in cited[:1])
+            )
+            verdict, reason = _explain(alignment, edge, span, bool(conflict))
+            cited = rivals[:_MAX_CITED] or cited
         start, end = sentence.locate(span)
         yield Claim(
             subject=edge.subject.text,
@@ -109,6 +117,8 @@ def _overrule(
         if _is_invented(comparison):
             return "unsupported", "value absent", span, cited
     if cited and cited[0].kind == "triple":
+        if _claims_what_ended(alignment, edge, cited[0]):
+            return "contradicted", "no longer true", hull(edge.adds), cited[:1]
         if span := _near_name(alignment, edge):
             return "unsupported", "entity unknown", span, cited
         for mention in alignment.ambiguous:
@@ -118,14 +128,29 @@ def _overrule(
     return None
 
 
+def _claims_what_ended(alignment: Alignment, edge: Edge, fact: Fact) -> bool:
+    """Say whether an edge puts in the present what the graph says has ended."""
+    if not (fact.ended and fact.triple) or edge.negated:
+        return False
+    statement = alignment.claims.statement.text
+    verb = edge.relation.text.partition(" ")[0]
+    present = verb in ("is", "are") or (verb.endswith("s") and verb not in ("was", "has"))
+    past = re.search(
+        r"(?i)\b(?:former(?:ly)?|ex|past|previous(?:ly)?|once|was|were|until)\b", statement
+    )
+    said = set(terms_of(statement))
+    about_it = all(not said.isdisjoint(terms_of(end)) for end in fact.triple[::2])
+    again = any(other.triple == fact.triple and not other.ended for other in alignment.evidence)
+    return present and about_it and not past and not again
+
+
 def _near_name(alignment: Alignment, edge: Edge) -> Span | None:
     """Find a "Mira Solheim" where the graph knows only a Mira Solberg."""
     stated = " ".join(fact.reading for fact in alignment.evidence)
     for name in _TWO_NAMES.finditer(alignment.claims.statement.text):
-        first, last = terms_of(name[1]), terms_of(name[2])
-        unknown = first and last and last[0] not in alignment.weights
+        unknown = terms_of(name[1]) and fold(name[2]) not in fold(stated)
         rival = unknown and re.search(rf"\b{re.escape(name[1])} ([A-Z]\w+)", stated)
-        if rival and rival[1] not in alignment.claims.statement.text:
+        if rival and rival[1] not in alignment.claims.statement.text.split():
             return _within(alignment, edge, name.span())
     return None
 
@@ -136,9 +161,7 @@ def _is_invented(comparison: Comparison) -> bool:
     return verbatim and comparison.status in ("absent", "doubtful")
 
 
-def _explain(
-    alignment: Alignment, edge: Edge, judgement: Judgement, span: Span, cited: Sequence[Fact]
-) -> tuple[Verdict, str]:
+def _explain(alignment: Alignment, edge: Edge, span: Span, conflict: bool) -> tuple[Verdict, str]:
     """Say why an edge that the scorer flagged is wrong."""
     statement = alignment.claims.statement
     unmatched = [
@@ -149,8 +172,7 @@ def _explain(
     ]
     if _unknown_name(alignment, edge.subject.text):
         return "unsupported", "entity unknown"
-    conflict = 2 * judgement.contradicted > 1 - judgement.supported
-    if conflict and any(_can_contradict(fact, edge) for fact in cited[:2]):
+    if conflict:
         return "contradicted", "value differs" if unmatched else "evidence conflicts"
     if unmatched:
         return "unsupported", "value absent"
@@ -174,16 +196,32 @@ def _unknown_name(alignment: Alignment, phrase: str) -> bool:
     )
 
 
-def _can_contradict(fact: Fact, edge: Edge) -> bool:
-    """Silence is not contradiction: a graph or a record must speak of this very relation."""
-    if not fact.triple:
-        return True
-    if fact.kind == "field":
-        return fact.exclusive
-    same_relation = not set(terms_of(fact.triple[1])).isdisjoint(terms_of(edge.text))
-    return edge.negated or (fact.exclusive and same_relation)
+def _rules_out(fact: Fact, alignment: Alignment, edge: Edge) -> bool:
+    """Say whether a graph's fact is what the edge denies, or the one true value of its relation."""
+    if fact.kind != "triple" or not fact.triple:
+        return False
+    subject, relation, value = (set(terms_of(part)) for part in fact.triple)
+    said = set(terms_of(edge.text))
+    if said.isdisjoint(subject):
+        return False
+    if edge.negated:
+        return not said.isdisjoint(value)
+    if not fact.exclusive or said.isdisjoint(relation - _VAGUE or relation) or value <= said:
+        return False
+    # The claim must offer a rival: a value of the same kind, or a thing that the graph knows.
+    if stated := find_values(fact.triple[2]):
+        return any(own.conflicts_with(other) for own in find_values(edge.text) for other in stated)
+    rival = set(terms_of(f"{edge.subject.text} {edge.object.text}")) - subject - relation
+    return bool(rival) and not find_values(edge.object.text) and rival <= alignment.weights.keys()
 
 
 def _evidence(fact: Fact) -> Evidence:
     start, end = fact.span or (None, None)
-    return Evidence(text=fact.text, source=fact.source, start=start, end=end, path=fact.path)
+    return Evidence(
+        text=fact.text,
+        source=fact.source,
+        start=start,
+        end=end,
+        path=fact.path,
+        iris=list(fact.iris),
+    )

@@ -4,6 +4,7 @@ FactcheckError
 ├── InputError           the text, a row or a file cannot be read
 │   └── NoReferenceError there is nothing to check against
 ├── SettingsError        an unknown name or a value out of range
+├── EndpointError        an endpoint is down, refuses, or sends part of an answer
 ├── ModelError           a model cannot be fetched or loaded
 └── PluginError          an extractor, reference or scorer failed or broke its contract
 """
@@ -23,6 +24,10 @@ class NoReferenceError(InputError):
 
 class SettingsError(FactcheckError):
     """A name is unknown or a setting is out of range."""
+
+
+class EndpointError(FactcheckError):
+    """An endpoint is down, refuses the request, or sends only part of an answer."""
 
 
 class ModelError(FactcheckError):

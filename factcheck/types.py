@@ -108,6 +108,9 @@ class Fact:
     """The fact as a triple, where it needs no extractor."""
     exclusive: bool = True
     """Whether it rules out other values. One of many values, or a null, does not."""
+    ended: bool = False
+    """Whether it held once and holds no more."""
+    iris: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

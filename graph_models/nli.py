@@ -17,7 +17,7 @@ _BALANCED = 0.5
 
 
 class NLIScorer:
-    """Reads each sentence once. Only in a sentence that fails does it look for the edge at fault."""
+    """Reads each sentence once. If it fails, looks for the edge at fault."""
 
     thresholds = MappingProxyType({"balanced": _BALANCED})
     reads_evidence_graphs = False

@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 PIECES = [
-    *"The bridge It She cost opened carries not and but which of in a Dr. U.S. e.g. No. Yes".split(),
+    *"The bridge It She cost opened carries not and but which of a Dr. U.S. e.g. No. Yes".split(),
     *"$48 million 1974 3.10 12% 5pm 9:00-17:00 B-204 #407 1,200 m v2.1.0 1/2 twenty-one".split(),
     *[" "] * 12,
     *[". ", ".", "! ", "? ", ", ", ": ", "; ", "...", "\n", "\n\n", "\r\n", "\t", "   ", " " * 20],

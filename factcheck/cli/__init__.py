@@ -10,6 +10,7 @@ from ..reports.terminal import printable
 from .batch import batch
 from .check import check
 from .evaluate import calibrate, evaluate
+from .graphs import index, inspect
 from .models import download, train
 
 app = typer.Typer(
@@ -22,6 +23,8 @@ app = typer.Typer(
 )
 app.command()(check)
 app.command()(batch)
+app.command()(index)
+app.command()(inspect)
 app.command("eval")(evaluate)
 app.command()(calibrate)
 app.command()(train)

@@ -38,7 +38,7 @@ def batch(
 ) -> None:
     """Check each row of a JSONL file, and write one report a line in the same order."""
     start = time.monotonic()
-    inputs = [rows, *(context or ()), *(kg or ())]
+    inputs = [rows, *(context or ()), *map(Path, kg or ())]
     if (
         output
         and output.exists()

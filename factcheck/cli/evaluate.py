@@ -70,7 +70,8 @@ def _as_data(evaluation: Evaluation) -> dict[str, object]:
 def _as_text(name: str, evaluation: Evaluation, limit: int) -> str:
     wrong = sum(gold.hallucinated for _, gold in evaluation.rows)
     lines = [
-        f"{name}: {counted(len(evaluation.rows), 'row')}, {wrong:,} hallucinated. In % (95% interval):"
+        f"{name}: {counted(len(evaluation.rows), 'row')}, {wrong:,} hallucinated. "
+        "In % (95% interval):"
     ]
     lines += [f"  {measure:<19}{estimate}" for measure, estimate in evaluation.measures().items()]
     if (error := evaluation.calibration_error()) is not None:
@@ -79,9 +80,8 @@ def _as_text(name: str, evaluation: Evaluation, limit: int) -> str:
     lines.append(f"{counted(len(mistakes), 'error')}{':' if mistakes[:limit] else '.'}")
     for mistake in mistakes[:limit]:
         words = " | ".join(mistake.words)
-        lines.append(
-            f"  {mistake.id}  {mistake.kind}: {words if mistake.kind == 'not checked' else shorten(words, 110)}"
-        )
+        words = words if mistake.kind == "not checked" else shorten(words, 110)
+        lines.append(f"  {mistake.id}  {mistake.kind}: {words}")
     if 0 < limit < len(mistakes):
         lines.append(f"  and {len(mistakes) - limit:,} more: raise --errors, or use --format json.")
     return "\n".join(lines)
@@ -102,7 +102,8 @@ def calibrate(
     """Pick the threshold that gives a wanted false-alarm rate on rows like these."""
     if not 0 < false_alarm_rate < 1:
         raise SettingsError(
-            f"The false-alarm rate is {false_alarm_rate:g}. Give a share between 0 and 1, such as 0.05."
+            f"The false-alarm rate is {false_alarm_rate:g}. "
+            "Give a share between 0 and 1, such as 0.05."
         )
     rows = [row for _, found in labelled_sets(paths) for row in found]
     threshold_for(

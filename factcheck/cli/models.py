@@ -25,7 +25,7 @@ def download(
     print(f"The models are ready in {cache_folder()}")
 
 
-def _with_references(labelled: Labelled, context: list[Path], kg: list[Path]) -> Labelled:
+def _with_references(labelled: Labelled, context: list[Path], kg: list[str]) -> Labelled:
     row, gold = labelled
     shared = replace(row, context=[*listed(row.context), *context], kg=[*listed(row.kg), *kg])
     return Labelled(shared, gold) if context or kg else labelled

@@ -20,12 +20,18 @@ class Format(StrEnum):
 ContextOption = Annotated[
     list[Path] | None,
     Option(
-        "--context", metavar="FILE", help="Text, Markdown, JSON or JSONL, or a folder. Repeatable."
+        "--context",
+        metavar="FILE",
+        help="Text, Markdown, JSON, JSONL or CSV, or a folder. Repeatable.",
     ),
 ]
 GraphOption = Annotated[
-    list[Path] | None,
-    Option("--kg", metavar="SOURCE", help="An RDF file, or a JSON list of triples. Repeatable."),
+    list[str] | None,
+    Option(
+        "--kg",
+        metavar="SOURCE",
+        help="An RDF, CSV or mapping file, an index, a SPARQL URL or wikidata. Repeatable.",
+    ),
 ]
 ExtractorOption = Annotated[str, Option(metavar="NAME", help="Turns sentences into triples.")]
 ScorerOption = Annotated[str, Option(metavar="NAME", help="Judges each triple.")]

@@ -4,17 +4,19 @@ import hashlib
 import os
 import re
 import sys
+import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from .. import tables
 from .._files import format_of, parse_json, read_text
 from ..errors import InputError
 from ..types import Fact, Reference
-from .graph import from_triples
 from .index import TextReference
+from .kg.sources import from_triples, open_graph, plain_triple, resolve
 from .passages import Passage, passage_facts
 from .records import record_facts
 
@@ -26,9 +28,10 @@ Context: TypeAlias = "ContextItem | Sequence[ContextItem]"
 GraphItem: TypeAlias = "str | os.PathLike[str] | rdflib.Graph | Sequence[object] | Reference"
 KnowledgeGraph: TypeAlias = "GraphItem | Sequence[GraphItem]"
 
-_TEXT_FORMATS = (".txt", ".md", ".markdown", ".mdx", ".rst", ".json", ".jsonl")
+_TEXT_FORMATS = (".txt", ".md", ".markdown", ".mdx", ".rst", ".json", ".jsonl", *tables.FORMATS)
 _BARE_FILE_NAME = re.compile(r"[\w./\\~-]+\.(?:txt|md|json|jsonl|ttl|pdf)")
 _KEPT = 32
+_ENDPOINT_SECONDS = 3600  # after which its names are read again
 
 
 class ReferenceCache:
@@ -41,7 +44,7 @@ class ReferenceCache:
     def load(self, context: "Context | None", kg: "KnowledgeGraph | None") -> list[Reference]:
         """Return the references that hold at least one fact."""
         references = [*self._context(listed(context)), *self._graphs(listed(kg))]
-        return [found for found in references if not isinstance(found, Sized) or len(found)]
+        return [reference for reference in references if reference]
 
     def _context(self, items: Sequence[Any]) -> Iterator[Reference]:
         if len(items) == 1 and isinstance(items[0], str) and _BARE_FILE_NAME.fullmatch(items[0]):
@@ -70,20 +73,27 @@ class ReferenceCache:
         triples = []
         for index, item in enumerate(items):
             if isinstance(item, str | os.PathLike):
-                yield self._graph_file(Path(item))
+                yield self._graph(item)
             elif isinstance(item, Reference):
                 yield item
             elif "rdflib" in sys.modules and isinstance(item, sys.modules["rdflib"].Graph):
-                from .rdf import from_rdf
+                from .kg.rdf import rdflib_triples
 
-                yield from_rdf(item, f"kg[{index}]")
+                yield from_triples(rdflib_triples(item), f"kg[{index}]")
             else:
-                triples.append(_triple(item, f"triples[{index}]"))
+                triples.append(plain_triple(item, f"triples[{index}]"))
         if triples:
             yield self._cached(triples, lambda: from_triples(triples, "triples"))
 
-    def _graph_file(self, path: Path) -> Reference:
-        return self._cached(("kg", _stamp(path)), lambda: _read_graph(path))
+    def _graph(self, source: "str | os.PathLike[str]") -> Reference:
+        target, _, files = resolve(source)
+        if isinstance(target, Path) and target.is_dir():
+            from .kg.disk import MANIFEST, read_manifest
+
+            read_manifest(target)  # refuses an index whose source has changed since
+            files.append(target / MANIFEST)
+        age = time.monotonic() // _ENDPOINT_SECONDS if isinstance(target, str) else 0
+        return self._cached((target, list(map(_stamp, files)), age), lambda: open_graph(source))
 
     def _cached(self, content: object, build: Callable[[], Reference]) -> Reference:
         try:
@@ -145,6 +155,12 @@ def _facts(item: object, place: str) -> Iterator[Fact]:
 
 
 def _file_facts(path: Path) -> Iterator[Fact]:
+    if format_of(path) in tables.FORMATS:
+        lines = tables.whole_rows(path)
+        header = next(lines, tables.Line(0, [])).cells
+        for line in lines:
+            yield from _facts(dict(zip(header, line.cells, strict=True)), f"{path}:{line.number}")
+        return
     text = read_text(path)
     if format_of(path) == ".jsonl":
         for number, line in enumerate(text.split("\n"), 1):
@@ -157,23 +173,3 @@ def _file_facts(path: Path) -> Iterator[Fact]:
             yield from _facts(item, f"{path}[{index}]")
     else:
         yield from _facts(content, str(path))
-
-
-def _triple(item: object, place: str) -> Sequence[object]:
-    if not (isinstance(item, list | tuple) and len(item) == 3) or not all(
-        isinstance(part, str | int | float) for part in item
-    ):
-        raise InputError(
-            f"{place} is not a triple. Give [subject, relation, object], as strings or numbers."
-        )
-    return item
-
-
-def _read_graph(path: Path) -> Reference:
-    if format_of(path) == ".json":
-        rows = listed(parse_json(read_text(path), path))
-        triples = [_triple(row, f"{path}[{index}]") for index, row in enumerate(rows)]
-        return from_triples(triples, str(path))
-    from .rdf import read_rdf  # rdflib is slow to import, and most checks do without it
-
-    return read_rdf(path)

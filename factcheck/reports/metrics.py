@@ -107,7 +107,7 @@ def calibration_error(reports: Sequence[Report], golds: Sequence[Gold]) -> float
 
 
 def threshold_for(faithful_scores: Sequence[float], false_alarm_rate: float) -> float:
-    """Return the highest threshold that is expected to flag at most that share of new faithful rows.
+    """Return the highest threshold expected to flag at most that share of new faithful rows.
 
     With n rows, a new one falls below the k-th lowest with probability k / (n + 1).
     """

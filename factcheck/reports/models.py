@@ -23,6 +23,8 @@ class Evidence(_Model):
     """Offsets in the passage, or in the field's string."""
     path: str | None = None
     """The field of a record, such as `hours.Monday`."""
+    iris: list[str] = []
+    """The nodes and relations of a graph's triple or path."""
 
 
 class Claim(_Model):

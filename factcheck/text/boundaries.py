@@ -16,8 +16,8 @@ _NEVER_LAST = frozenset(
     "fig vol pp messrs hon pres det supt cpl maj".split()
 )
 _SELDOM_LAST = frozenset(
-    "no st ft inc ltd co corp jr sr etc dept est ave blvd rd jan feb mar apr jun jul aug sep sept oct "
-    "nov dec oz lb lbs tsp tbsp min max hr hrs sq bros al".split()
+    "no st ft inc ltd co corp jr sr etc dept est ave blvd rd jan feb mar apr jun jul aug sep sept "
+    "oct nov dec oz lb lbs tsp tbsp min max hr hrs sq bros al".split()
 )
 _OPENERS = re.compile(
     r"(?:The|It|He|She|They|We|You|This|That|These|There|An?|In|On|But|However|If|His|Her)\b"

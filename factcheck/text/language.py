@@ -25,7 +25,9 @@ def is_foreign(text: str) -> bool:
     words = [word for word in WORD.findall(text) if word.isalpha()]
     if any(word.lower() in FUNCTION_WORDS and word.lower() not in _SHARED for word in words):
         return False
-    if sum(word.islower() and len(word) > 1 for word in words) < 2:
+    common = sum(word.islower() and len(word) > 1 for word in words)
+    if not common:
         return False
     ranking = dict(_identifier().rank(text))
-    return bool(ranking["en"] < 1e-7)
+    # A few words, such as a list of dishes, can look foreign by chance.
+    return bool(max(ranking.values()) > ranking["en"] * (13 if common > 2 else 100))

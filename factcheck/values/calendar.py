@@ -27,7 +27,8 @@ _HALF = r"[ap](?:\.\ ?m\b\.?|m\b)"
 _CLOCK = re.compile(
     rf"""(?<![\d:.,$])(?:
       (?P<hour>2[0-4]|[01]?\d)(?:
-          (?::|\.(?=\d\d\ ?{_HALF}))(?P<minute>[0-5]\d|0)(?::[0-5]\d(?:\.\d+)?(?:Z|[+]\d\d:\d\d)?)?(?!\d)
+          (?::|\.(?=\d\d\ ?{_HALF}))(?P<minute>[0-5]\d|0)
+          (?::[0-5]\d(?:\.\d+)?(?:Z|[+]\d\d:\d\d)?)?(?!\d)
         | (?=\ ?{_HALF}|\ ?(?:[-–]|to)\ ?\d\d?(?::\d\d)?\ ?{_HALF})
       )(?:\ ?(?P<half>{_HALF}))?
     | \b(?P<word>noon|midday|midnight)\b

@@ -144,7 +144,7 @@ def _compare(
 
 
 def _same_end(claimed: Value, stated: Value) -> bool:
-    """A range's end conflicts only with the same end; a value inside a range is left to the model."""
+    """A range's end conflicts only with the same end. A lone value is left to the model."""
     if isinstance(claimed, Quantity) and isinstance(stated, Quantity):
         return claimed.range_end == stated.range_end
     return True

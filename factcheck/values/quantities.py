@@ -38,7 +38,8 @@ _QUANTITY = re.compile(
           (?:\.(?P<decimals>\d{{1,30}})|\ ?(?P<vulgar>[½¼¾]))?
       )(?P<nth>(?:st|nd|rd|th)\b)?
       (?:[ -]?(?P<scale>{_SCALE})\b|(?P<short>k|mn?|bn?|tn)\b)?
-    | \b(?P<words>(?:{_SMALL}|a(?=\ {_SCALE}))(?:(?:[ -]|\ -\ |(?<=hundred)\ and\ )(?:{_SMALL}|{_SCALE}))*)\b
+    | \b(?P<words>(?:{_SMALL}|a(?=\ {_SCALE}))
+        (?:(?:[ -]|\ -\ |(?<=hundred)\ and\ )(?:{_SMALL}|{_SCALE}))*)\b
     | \b(?P<ordinal>{"|".join(_ORDINALS)})\b
     )(?P<plus>\+(?!\d))?""",
     re.VERBOSE | re.IGNORECASE,

@@ -12,7 +12,7 @@ _SPELLINGS = {
     "volume": "milliliter ml millilitre; liter l litre; gallon gal; cup; teaspoon tsp; "
     "tablespoon tbsp; pint; quart",
     "time": "millisecond ms; second sec secs; minute min mins; hour h hr hrs; day; week; month; "
-    "year yr yrs; decade; century centuries",
+    "year yr yrs; decayear decade; century centuries",
     "data": "byte; kilobyte kb; megabyte mb; gigabyte gb; terabyte tb; kibibyte kib; "
     "mebibyte mib; gibibyte gib",
     "data rate": "kilobit/second kbps; megabit/second mbps; gigabit/second gbps",

@@ -97,7 +97,8 @@ def fit_adapters(bags: Sequence[Bag], checkpoint: Path, seed: int) -> dict[str, 
     parameters = [*layers.parameters.values(), *network.parameters()]
     rates = _ADAPTER_RATE, _NETWORK_RATE
     optimizer = torch.optim.AdamW(
-        [{"params": layers.parameters.values()}, {"params": network.parameters()}], fused=True
+        [{"params": list(layers.parameters.values())}, {"params": list(network.parameters())}],
+        fused=True,
     )
     order = random.Random(seed).sample(list(bags), len(bags))
     steps = math.ceil(len(order) / _BAGS_A_STEP)

@@ -17,7 +17,7 @@ _BLAME_WEIGHT = 0.3
 
 
 class Bag(NamedTuple):
-    """Sentences that share one label: a sentence alone, or a response whose fault is not located."""
+    """Sentences with one label: a sentence alone, or a response whose fault is not located."""
 
     graphs: list[Graph]
     weight: float

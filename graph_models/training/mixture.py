@@ -57,7 +57,8 @@ def split(
     sets: Iterable[tuple[str, list[Labelled]]], seed: int
 ) -> tuple[list[LabelledSet], list[LabelledSet]]:
     """Return the sets to fit on and the sets to set thresholds on. They share no source."""
-    fitted, held_out = [], []
+    fitted: list[LabelledSet] = []
+    held_out: list[LabelledSet] = []
     for name, rows in sets:
         share = _SHARES.get(name, Share())
         rows = random.Random(seed).sample(rows, min(len(rows), share.rows or len(rows)))

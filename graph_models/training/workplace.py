@@ -11,9 +11,11 @@ from .worlds import invent, words_for
 _ACTIONS = [
     tuple(action.split("/"))
     for action in (
-        "book/booked/appointment, renew/renewed/licence, close/closed/ticket, resend/resent/invoice, "
+        "book/booked/appointment, renew/renewed/licence, "
+        "close/closed/ticket, resend/resent/invoice, "
         "update/updated/address, unlock/unlocked/account, reschedule/rescheduled/delivery, "
-        "approve/approved/claim, delete/deleted/profile, upgrade/upgraded/seat, pause/paused/membership"
+        "approve/approved/claim, delete/deleted/profile, "
+        "upgrade/upgraded/seat, pause/paused/membership"
     ).split(", ")
 ]
 _MENUS = (
@@ -22,10 +24,12 @@ _MENUS = (
 _CHANGES = [
     tuple(change.split("/"))
     for change in (
-        "feat: add {}/Added {}/New: {}/{} is now available, feat: support {}/Support for {}/You can now use {}, "
+        "feat: add {}/Added {}/New: {}/{} is now available, "
+        "feat: support {}/Support for {}/You can now use {}, "
         "fix: stop {} from hanging/Fixed a hang in {}/{} no longer hangs, "
         "perf: speed up {}/{} is faster/Improved the speed of {}, "
-        "chore: drop {}/Removed {}/{} is gone, docs: explain {}/Documented {}/New documentation on {}"
+        "chore: drop {}/Removed {}/{} is gone, "
+        "docs: explain {}/Documented {}/New documentation on {}"
     ).split(", ")
 ]
 _PARTS = (
@@ -62,10 +66,8 @@ def _action(chance: random.Random, faulty: bool) -> tuple[str, list[Any]]:
     elif chance.random() < 0.4:
         context.append({"tool": f"{other[0]}_{other[2]}", other[2]: code, "status": "ok"})
     claim = chance.choice((f"{done} your {thing}", f"{done} {thing} {code}"))
-    return (
-        f"{chance.choice(('I have', 'I', 'We have', 'I just'))} {mark(claim) if faulty else claim}.",
-        context,
-    )
+    speaker = chance.choice(("I have", "I", "We have", "I just"))
+    return f"{speaker} {mark(claim) if faulty else claim}.", context
 
 
 def _steps(chance: random.Random, faulty: bool) -> tuple[str, list[Any]]:

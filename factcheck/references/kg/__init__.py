@@ -1,0 +1,1 @@
+"""Knowledge graphs as references: from files, tables, indexes and SPARQL endpoints."""

@@ -1,0 +1,104 @@
+"""Triples from RDF files and rdflib graphs. Nothing is ever fetched from the network."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from pyoxigraph import BlankNode, Literal, RdfFormat, parse
+
+from ..._files import format_of, open_bytes, parse_json, read_text
+from ...errors import InputError
+from .store import Triple
+
+if TYPE_CHECKING:
+    import rdflib
+
+FORMATS = {
+    ".ttl": RdfFormat.TURTLE,
+    ".nt": RdfFormat.N_TRIPLES,
+    ".nq": RdfFormat.N_QUADS,
+    ".trig": RdfFormat.TRIG,
+    ".rdf": RdfFormat.RDF_XML,
+    ".owl": RdfFormat.RDF_XML,
+    ".xml": RdfFormat.RDF_XML,
+    ".jsonld": RdfFormat.JSON_LD,
+}
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_NESTED_ENTITY = re.compile(rb"<!ENTITY\s+\S+\s+(?:SYSTEM|PUBLIC|[\"'][^\"']*&[^\"'&]*&)")
+
+
+def node_of(term: Any) -> str:
+    return f"_:{term.value}" if isinstance(term, BlankNode) else str(term.value)
+
+
+def read_rdf(path: Path, graphs: Collection[str] = ()) -> Iterator[Triple]:
+    syntax = FORMATS.get(format_of(path), RdfFormat.JSON_LD)
+    with open_bytes(path) as stream:
+        content = _json_ld(path) if syntax == RdfFormat.JSON_LD else _after_mark(stream, path)
+        try:
+            # Lenient, because published graphs are full of IRIs that are not quite valid.
+            for quad in parse(content, syntax, base_iri="file:///", lenient=True):
+                subject, relation, value = quad.subject, quad.predicate.value, quad.object
+                if graphs and getattr(quad.graph_name, "value", "") not in graphs:
+                    continue
+                if isinstance(value, Literal):
+                    yield Triple(
+                        node_of(subject), relation, value.value, True, value.language or ""
+                    )
+                elif hasattr(value, "value"):  # not a triple about a triple
+                    yield Triple(node_of(subject), relation, node_of(value))
+        except SyntaxError as error:
+            place = f"{path}:{error.lineno}" if error.lineno else path
+            cause = re.sub(r"^Parser error[^:]*: ", "", error.msg)
+            raise InputError(
+                f"{place}: broken {syntax.name} ({cause}). Mend the file there."
+            ) from None
+
+
+def _after_mark(stream: IO[bytes], path: Path) -> IO[bytes]:
+    start = stream.read(1 << 16)
+    if b"\0" in start[:4]:
+        raise InputError(f"{path}:1: not UTF-8 text. Save the file as UTF-8.")
+    if _NESTED_ENTITY.search(start):
+        raise InputError(
+            f"{path}: it declares external or nested XML entities, which are never expanded. "
+            "Write their text out."
+        )
+    stream.seek(len(_BYTE_ORDER_MARK) * start.startswith(_BYTE_ORDER_MARK))
+    return stream
+
+
+def _json_ld(path: Path) -> str:
+    """Put schema.org's context in place of its address, and refuse any other remote one."""
+
+    def local(context: Any) -> Any:
+        if isinstance(context, list):
+            return list(map(local, context))
+        if not isinstance(context, str):
+            return context
+        if re.fullmatch(r"https?://schema\.org/?", context):
+            return {"@vocab": "http://schema.org/", "id": "@id", "type": "@type"}
+        raise InputError(
+            f"{path}: its @context is at {context}, and loading a file never fetches anything. "
+            "Copy that context into the file."
+        )
+
+    def inline(node: dict[str, Any]) -> dict[str, Any]:
+        return node | {"@context": local(node["@context"])} if "@context" in node else node
+
+    return json.dumps(json.loads(json.dumps(parse_json(read_text(path), path)), object_hook=inline))
+
+
+def rdflib_triples(graph: "rdflib.Graph") -> Iterator[Triple]:
+    from rdflib import BNode, ConjunctiveGraph
+    from rdflib import Literal as RdflibLiteral
+
+    found = graph.quads() if isinstance(graph, ConjunctiveGraph) else graph
+    for subject, relation, value, *_ in found:
+        start, end = (
+            f"_:{node}" if isinstance(node, BNode) else str(node) for node in (subject, value)
+        )
+        language = value.language or "" if isinstance(value, RdflibLiteral) else None
+        yield Triple(start, str(relation), end, language is not None, language or "")

@@ -1,0 +1,227 @@
+"""A knowledge graph as a reference: link the sentence's entities, then gather what bears on them."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import permutations
+from typing import NamedTuple
+
+from ...text.terms import terms_of
+from ...types import Query, Retrieval
+from .catalog import Catalog
+from .explore import Explorer, gist
+from .facts import Offer, candidates_of
+from .linking import Mention, find_mentions
+from .mapping import GraphMapping
+from .schema import Schema
+from .statements import Statement
+from .store import Store, Triple
+from .vocabulary import TYPE
+
+_SMALL_GRAPH = 48
+_VALUES_PER_RELATION = 4
+_MAX_ENTITIES = 10
+_DESCRIBED = 3
+_DIRECT, _ON_PATH, _OWN = 1.5, 0.6, 0.2
+
+
+class Links(NamedTuple):
+    mentions: list[Mention]
+    """Each with the entities that it may still mean, after type and context have had their say."""
+    topics: list[str]
+    """Entities of the text before."""
+    same_as: Mapping[str, str]
+
+
+class GraphReference:
+    """Reads any store the same way, so a file, its index and an endpoint give the same evidence."""
+
+    def __init__(self, store: Store, catalog: Catalog, source: str, mapping: GraphMapping) -> None:
+        self.catalog = catalog
+        self.schema = Schema(store, catalog, mapping)
+        self._explorer = Explorer(store, catalog, self.schema, mapping)
+        self._source = source
+        self._size = sum(catalog.relations().values()) if self.schema.complete else None
+
+    def __bool__(self) -> bool:
+        return self._size != 0
+
+    def weigh(self, terms: Collection[str]) -> Mapping[str, float]:
+        return self.catalog.weigh(terms)
+
+    def retrieve(self, queries: Sequence[Query]) -> list[Retrieval]:
+        return [self._retrieve(query) for query in queries]
+
+    def link(self, statement: str, background: str) -> Links:
+        before = find_mentions(background, self.catalog, {})
+        earlier = list(dict.fromkeys(m.entities[0] for m in before if len(m.entities) == 1))
+        mentions = find_mentions(statement, self.catalog, self.catalog.names(earlier))
+        # Where there are too many, names with capitals matter more than common nouns.
+        mentions = sorted(
+            sorted(mentions, key=lambda m: m.text.islower())[:_MAX_ENTITIES], key=lambda m: m.span
+        )
+        same_as = self._explorer.same_as(
+            [node for mention in mentions for node in mention.entities]
+        )
+        mentions = [
+            self._tell_apart(mention, same_as, earlier, f"{statement} {background}")
+            for mention in mentions
+        ]
+        linked = {node for mention in mentions for node in mention.entities}
+        topics = [node for node in earlier if same_as.get(node, node) not in linked][:2]
+        return Links(mentions, topics, {node: to for node, to in same_as.items() if to in linked})
+
+    def _tell_apart(
+        self, mention: Mention, same_as: Mapping[str, str], earlier: Sequence[str], text: str
+    ) -> Mention:
+        """Choose between namesakes. The fact being checked has no say, or it would prove itself."""
+        entities = list(dict.fromkeys(same_as[node] for node in mention.entities))
+        if len(entities) > 1:
+            facts = [each.triple for each in self._explorer.facts_of(entities, (), incoming=False)]
+            relations = self.schema.describe(triple.relation for triple in facts)
+            kinds = [
+                t
+                for t in facts
+                if t.relation == TYPE or relations[t.relation].words in ("type", "instance of")
+            ]
+            names = self.catalog.names({triple.object for triple in kinds})
+            said = set(terms_of(text)) - set(terms_of(mention.text))
+            typed = {
+                t.subject
+                for t in kinds
+                if said.intersection(terms_of(names.get(t.object, [""])[0]))
+            }
+            related = {triple.subject for triple in facts if triple.object in earlier}
+            for preferred in (set(earlier), typed, related):
+                entities = [node for node in entities if node in preferred] or entities
+        return mention._replace(entities=tuple(entities))
+
+    def _retrieve(self, query: Query) -> Retrieval:
+        mentions, topics, same_as = self.link(query.statement, query.background)
+        written = {node: mention for mention in mentions for node in mention.entities[:3]}
+
+        def merged(statements: Sequence[Statement]) -> list[Statement]:
+            return list(dict.fromkeys(_renamed(each, same_as) for each in statements))
+
+        nodes = [*(node for node in same_as if same_as[node] in written), *topics]
+        around = merged(self._explorer.facts_of(nodes, query.terms, incoming=True))
+        stated = {gist(each.triple) for each in around}
+        # Where a hub's facts were cut short, its links to the other entities are asked for by name.
+        around += [s for s in merged(self._explorer.between(nodes)) if gist(s.triple) not in stated]
+        offers = list(self._offers(around, list(written), topics, query.terms))
+        if self._size is not None and self._size <= _SMALL_GRAPH:
+            offers += [Offer(each, 0.0) for each in merged(self._explorer.everything())]
+        compatible = self._compatible(around, list(written))
+        ambiguous = tuple(mention.span for mention in mentions if len(mention.entities) > 1)
+        return Retrieval(
+            candidates_of(offers, written, compatible, self.catalog, self.schema, self._source),
+            ambiguous,
+        )
+
+    def _offers(
+        self,
+        around: Sequence[Statement],
+        linked: list[str],
+        topics: list[str],
+        terms: Collection[str],
+    ) -> Iterator[Offer]:
+        entities = [*linked, *topics]
+        joined = set()
+        taken: Counter[tuple[str, str, bool]] = Counter()
+        for statement in around:
+            subject, relation, value = statement.triple[:3]
+            if subject in entities and value in entities:
+                joined |= {(subject, value), (value, subject)}
+                priority = _DIRECT if subject in linked or value in linked else 0.0
+                yield Offer(statement, priority)
+                yield from (Offer(each, priority) for each in self._implied(statement))
+                continue
+            outgoing = subject in entities
+            group = (subject if outgoing else value), relation, outgoing
+            taken[group] += 1
+            asked = statement.triple.literal and not set(terms_of(value)).isdisjoint(terms)
+            if asked or taken[group] <= (_VALUES_PER_RELATION if outgoing else 2):
+                yield Offer(statement, _OWN * (subject in linked))
+                if statement.triple.literal:
+                    yield from (Offer(each, 0.0) for each in self._implied(statement))
+        for start, end in permutations(entities, 2):
+            if (start, end) not in joined and end in linked:
+                yield from self._path_offers([s for s in around if s.triple.subject == start], end)
+        yield from self._described(around, entities, terms)
+
+    def _path_offers(self, first_hops: Sequence[Statement], end: str) -> Iterator[Offer]:
+        for route in self._explorer.paths(first_hops, end):
+            yield from (Offer(hop, _ON_PATH) for hop in route)
+            if self._explorer.carries_over(route):
+                whole = replace(route[0], triple=route[0].triple._replace(object=end), basis=route)
+                yield Offer(whole, _DIRECT)
+
+    def _described(
+        self, around: Sequence[Statement], entities: list[str], terms: Collection[str]
+    ) -> Iterator[Offer]:
+        """Offer the facts of a node that is described, not named: "the physics prize of 1921"."""
+        hops = [
+            each
+            for each in around
+            if each.triple.subject in entities
+            and not each.triple.literal
+            and each.triple.object not in entities
+            and each.triple.relation != TYPE
+        ]
+        names = self.catalog.names({hop.triple.object for hop in hops})
+        relations = self.schema.describe(hop.triple.relation for hop in hops)
+
+        def fit(hop: Statement) -> int:
+            name = terms_of(names.get(hop.triple.object, [""])[0])
+            return len({*name, *terms_of(relations[hop.triple.relation].words)}.intersection(terms))
+
+        best = sorted(filter(fit, hops), key=fit, reverse=True)[:_DESCRIBED]
+        yield from (Offer(hop, _OWN) for hop in best)
+        taken: Counter[tuple[str, str]] = Counter()
+        for statement in self._explorer.facts_of([hop.triple.object for hop in best], terms, False):
+            taken[statement.triple[:2]] += 1
+            if taken[statement.triple[:2]] == 1:
+                yield Offer(statement, 0.0)
+
+    def _implied(self, statement: Statement) -> Iterator[Statement]:
+        """Yield the same fact from its other end, and under its broader relations."""
+        subject, relation, value = statement.triple[:3]
+        flipped = list(self.schema.inverses.get(relation, ()))
+        flipped += [relation] * self.schema.describe([relation])[relation].symmetric
+        triples = [Triple(value, name, subject) for name in flipped if not statement.triple.literal]
+        broader = list(self.schema.parents.get(relation, ()))
+        for name in broader:
+            broader += [
+                parent for parent in self.schema.parents.get(name, ()) if parent not in broader
+            ]
+        triples += [statement.triple._replace(relation=name) for name in broader]
+        return (replace(statement, triple=triple, basis=(statement,)) for triple in triples)
+
+    def _compatible(self, around: Sequence[Statement], linked: list[str]) -> set[str]:
+        """Return the places that a place in the sentence may lie in, or hold: they do not conflict."""
+        upward = [each for each in around if each.triple.relation in self.schema.upward]
+        own = [each for each in upward if each.triple.subject in linked]
+        holders = {route[-1].triple.object for route in [*zip(own), *self._explorer.climb(own)]}
+        relations = self.schema.describe(each.triple.relation for each in around)
+        places = [
+            each
+            for each in around
+            if each.triple.subject in linked
+            and relations[each.triple.relation].exclusive
+            and relations[each.triple.relation].locates
+            and not each.triple.literal
+        ]
+        if places and self._explorer.holds_places(linked):
+            placed = {route[0].triple.object for route in self._explorer.climb(places)}
+            holders |= (
+                {each.triple.object for each in places}
+                - placed
+                - self._explorer.holds_places([each.triple.object for each in places])
+            )
+        return holders
+
+
+def _renamed(statement: Statement, same_as: Mapping[str, str]) -> Statement:
+    triple = statement.triple
+    subject, value = (same_as.get(node, node) for node in (triple.subject, triple.object))
+    return replace(statement, triple=triple._replace(subject=subject, object=value))

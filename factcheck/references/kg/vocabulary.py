@@ -1,0 +1,102 @@
+"""What the standard vocabularies mean, and what common relations mean whatever they are called."""
+
+import re
+from functools import lru_cache
+
+from ...text.terms import terms_of
+from .mapping import GraphMapping
+from .store import Triple
+from .wording import is_iri, local_name
+
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+WIKIBASE = "http://wikiba.se/ontology#"
+TYPE, SUBCLASS = f"{RDF}type", f"{RDFS}subClassOf"
+
+LABEL, FULL_NAME, ALIAS, GIVEN_NAME, FAMILY_NAME = 0, 10, 20, 40, 41
+"""Ranks of names. The lowest is the one shown; a foreign label counts as a late alias."""
+
+_LABELS = ("prefLabel", "label", "name", "title")
+_ALIASES = ("altLabel", "alternateName", "alias", "nick", "acronym")
+_PARTS = {"givenName": GIVEN_NAME, "firstName": GIVEN_NAME}
+_PARTS |= {"familyName": FAMILY_NAME, "lastName": FAMILY_NAME, "surname": FAMILY_NAME}
+_WIKIBASE_PROPERTY = re.compile(r"(.*)/prop/(?:direct/|statement/|qualifier/)?(P\d+)")
+
+
+def _meanings(names: str) -> frozenset[frozenset[str]]:
+    return frozenset(frozenset(terms_of(name)) for name in names.split(","))
+
+
+SINGLE_VALUED = _meanings(
+    "birth place, birth date, birth year, birth city, death place, death date, death year, born, "
+    "died, dob, capital, capital city, gender, sex or gender, father, mother, inception, "
+    "founding date, founding year, burial place"
+)
+SYMMETRIC = _meanings(
+    "spouse, sibling, partner, unmarried partner, diplomatic relation, shares border, border, "
+    "neighbour, neighbor, twinned administrative body, twin town, sister city"
+)
+CONTAINMENT = _meanings(
+    "country, located, contained place, part, continent, state, region, county, province, "
+    "located in the administrative territorial entity, parent feature"
+)
+PLACE_TERMS = frozenset(
+    terms_of(
+        "place birthplace location located born died residence lives headquarters headquarter "
+        "based city town hometown buried"
+    )
+)
+END_TERMS = frozenset(terms_of("end until ended"))
+
+
+def meaning_of(words: str) -> frozenset[str]:
+    return frozenset(terms_of(words.replace("birthplace", "birth place")))
+
+
+def is_listed(node: str, names: tuple[str, ...]) -> bool:
+    return node in names or local_name(node) in names
+
+
+@lru_cache(maxsize=4096)
+def _rank(relation: str, labels: tuple[str, ...], aliases: tuple[str, ...]) -> int | None:
+    key = local_name(relation)
+    if is_listed(relation, labels):
+        return LABEL
+    if key in _LABELS:
+        return LABEL + 1 + _LABELS.index(key)
+    return ALIAS if key in _ALIASES or is_listed(relation, aliases) else _PARTS.get(key)
+
+
+def is_english(triple: Triple) -> bool:
+    return triple.language.partition("-")[0] in ("", "en", "mul")
+
+
+def name_rank(triple: Triple, mapping: GraphMapping) -> int | None:
+    """Return the rank of the name that a triple gives its subject, if it gives one."""
+    if not triple.literal:
+        return None
+    rank = _rank(triple.relation, mapping.label_properties, mapping.alias_properties)
+    return rank if rank is None or is_english(triple) else max(rank, ALIAS + 1)
+
+
+def is_fact(triple: Triple, mapping: GraphMapping) -> bool:
+    """Say whether a triple speaks of the world, not of names or of the graph's own vocabulary."""
+    relation = triple.relation
+    if triple.literal:
+        # A "title" is as often a job as a name, so it stays a fact too.
+        named = name_rank(triple, mapping) is not None and local_name(relation) != "title"
+        if named or not is_english(triple):
+            return False
+    if relation == TYPE:
+        return not triple.object.startswith((OWL[:-1], RDF, RDFS, WIKIBASE))
+    schema = relation.startswith((OWL[:-1], WIKIBASE)) or (
+        relation.startswith(RDFS) and local_name(relation) not in ("subClassOf", "comment")
+    )
+    return not schema
+
+
+def named_by(relation: str) -> str:
+    """Return the node that carries a relation's label: `wd:P19` for `wdt:P19` and `p:P19`."""
+    match = _WIKIBASE_PROPERTY.fullmatch(relation) if is_iri(relation) else None
+    return f"{match[1]}/entity/{match[2]}" if match else relation

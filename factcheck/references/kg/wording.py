@@ -1,0 +1,67 @@
+"""A graph's names and triples, in words."""
+
+import re
+from urllib.parse import unquote
+
+from ...text.terms import words_of_key
+from ...values.calendar import MONTHS
+from ...values.spelling import spell_out
+
+_PREPOSITIONS = frozenset("of by in at to for from with on as after into under".split())
+_VERBS = frozenset(
+    "is are was were has have had owns contains employs includes knows likes makes manages "
+    "produces requires sells supports uses holds leads speaks plays follows replaces offers "
+    "provides serves runs treats causes works lives belongs depends reports costs weighs shares "
+    "wrote won built made born died".split()
+)
+_IRI = re.compile(r"[a-z][a-z\d+.-]*://|urn:")
+# Dates known only to the year or the month. Wikibase writes a bare year as 1 January.
+_COARSE_DATE = re.compile(
+    r"(\d{4})-(?:00-00|01-01T00:00:00Z)|(\d{4})-(0[1-9]|1[0-2])(?:-00)?(?:T00:00:00Z)?"
+)
+
+
+def is_iri(node: str) -> bool:
+    return _IRI.match(node) is not None
+
+
+def local_name(node: str) -> str:
+    """Return the last part of an IRI. A plain name is returned whole."""
+    if not is_iri(node):
+        return node
+    return unquote(re.split(r"[/#:]" if node[:4] == "urn:" else r"[/#]", node.rstrip("/#"))[-1])
+
+
+def literal_words(value: str) -> str:
+    if date := _COARSE_DATE.fullmatch(value):
+        return date[1] or f"{MONTHS[int(date[3]) - 1]} {date[2]}"
+    return {"true": "yes", "false": "no"}.get(value) or spell_out(
+        " ".join(value.strip('"').split())
+    )
+
+
+def entity_words(node: str) -> str:
+    """Spell `Mira_Solberg`, or an IRI that ends in it, `MiraSolberg` or `mira-solberg`."""
+    name = local_name(node)
+    if is_iri(node) and re.fullmatch(r"(?:[A-Z][a-z]{2,})+|[a-z]+(?:-[a-z]+)+", name):
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])|-", " ", name)
+    return literal_words(name.replace("_", " ")) if "://" not in name else name
+
+
+def relation_words(name: str) -> str:
+    return words_of_key(local_name(name))
+
+
+def triple_sentence(subject: str, relation: str, value: str) -> str:
+    words = relation.split() or [""]
+    first, last = words[0], words[-1]
+    participle = first.endswith("ed") and first not in ("speed", "breed", "seed", "bed")
+    if relation in ("type", "instance of"):
+        return f"{subject} is a {value}."
+    if participle and (last in _PREPOSITIONS or words[1:2] == ["in"]):
+        return f"{subject} is {relation} {value}."
+    if first in _VERBS or (participle and len(words) == 1):
+        return f"{subject} {relation} {value}."
+    if last in _PREPOSITIONS:
+        return f"{subject} is {relation} {value}."
+    return f"{subject}'s {relation} is {value}."

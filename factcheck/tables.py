@@ -1,0 +1,91 @@
+"""CSV and TSV files, as spreadsheets and people save them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ._files import decode, format_of, open_bytes
+from .errors import InputError
+
+FORMATS = (".csv", ".tsv")
+_SAMPLE_LINES = 200
+_MAX_CELL = 1 << 24
+_DECIMAL_COMMA = re.compile(r"-?\d{1,3}(?:\.\d{3})*,\d{1,2}|-?\d+,\d{1,2}")
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
+    fault: str | None = None
+
+
+def column_key(header: str) -> str:
+    """Make "Product Name", "product_name" and "PRODUCT-NAME" one."""
+    return re.sub(r"[\W_]+", "_", header.strip().lower()).strip("_")
+
+
+def _text_lines(path: Path) -> Iterator[str]:
+    with open_bytes(path) as stream:
+        for number, line in enumerate(stream, 1):
+            yield from io.StringIO(decode(line, path, number), newline="")
+
+
+def _layout(sample: list[str], path: Path) -> tuple[str, int]:
+    """Choose the separator that gives most rows the same width, and return that width too."""
+    layouts = []
+    for separator in "\t;,|" if format_of(path) == ".tsv" else ",;\t|":
+        rows = [row for row in csv.reader(sample, delimiter=separator) if any(row)]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        width, count = max(widths.items(), key=lambda entry: entry[::-1], default=(1, 0))
+        layouts.append((count, width, separator))
+    _, width, separator = max(layouts, key=lambda layout: layout[:2])
+    return separator, width
+
+
+def read_table(path: Path) -> Iterator[Line]:
+    """Yield the header, then the rows. Titles above the header and empty rows are passed over."""
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
+    lines = _text_lines(path)
+    sample = list(islice(lines, _SAMPLE_LINES))
+    separator, width = _layout(sample, path)
+    reader = csv.reader(
+        chain(sample, lines), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    columns = 0
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            filled = sum(map(bool, cells))
+            if not filled or (not columns and filled < min(width, max(2, width / 2))):
+                continue
+            columns = columns or len(cells)
+            if separator == ";":  # where the comma is the decimal mark
+                cells = [_with_decimal_point(cell) for cell in cells]
+            fault = None
+            if any(cells[columns:]):
+                fault = (
+                    f"{path}:{reader.line_num}: the row has {len(cells)} cells and the header "
+                    f"{columns}. Put quotes round any cell that holds a {separator!r}."
+                )
+            yield Line(reader.line_num, (cells + [""] * columns)[:columns], fault)
+    except csv.Error as error:
+        raise InputError(
+            f"{path}:{reader.line_num}: broken CSV ({error}). Close or double the quote there."
+        ) from None
+
+
+def whole_rows(path: Path) -> Iterator[Line]:
+    """Do as `read_table`, but stop at a row that does not fit."""
+    for line in read_table(path):
+        if line.fault:
+            raise InputError(line.fault)
+        yield line
+
+
+def _with_decimal_point(cell: str) -> str:
+    return cell.replace(".", "").replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
