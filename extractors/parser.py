@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Lock
 
 import spacy
+from cachetools import LRUCache
 from rich.console import Console
 from rich.progress import Progress
 from spacy.tokens import Doc
@@ -55,15 +56,20 @@ class Parser:
     def __init__(self) -> None:
         self._nlp = spacy.load(_location(), exclude=["senter", "lemmatizer"])
         self._lock = Lock()
+        # A stream's earlier sentences come again with each new one.
+        self._recent: LRUCache[str, Doc] = LRUCache(1024)
 
     def parse(self, texts: Sequence[str]) -> list[Doc]:
         with self._lock:
-            docs = [self._nlp.make_doc(text) for text in texts]
+            parsed = {text: self._recent[text] for text in texts if text in self._recent}
+            docs = [self._nlp.make_doc(text) for text in dict.fromkeys(texts) if text not in parsed]
             for doc in docs:
                 # The segmenter has settled the boundaries; left alone, the parser adds its own.
                 for token in doc[1:]:
                     token.is_sent_start = False
-            return list(self._nlp.pipe(docs, disable=["ner"]))
+            parsed |= {doc.text: doc for doc in self._nlp.pipe(docs, disable=["ner"])}
+            self._recent.update(parsed)
+        return [parsed[text] for text in texts]
 
     def find_entities(self, doc: Doc) -> None:
         with self._lock:

@@ -14,7 +14,9 @@ def children(token: Token, labels: Iterable[str]) -> list[Token]:
 
 
 def subject_of(verb: Token) -> Token | None:
-    return next(iter(children(verb, SUBJECTS)), None)
+    # The parser sometimes hangs the subject on the auxiliary.
+    holders = verb, *children(verb, {"aux", "auxpass"})
+    return next((subject for holder in holders for subject in children(holder, SUBJECTS)), None)
 
 
 def is_verb(token: Token) -> bool:

@@ -2,6 +2,7 @@
 
 from ._checker import Checker, check
 from .errors import (
+    BlockedError,
     EndpointError,
     FactcheckError,
     InputError,
@@ -9,12 +10,15 @@ from .errors import (
     NoReferenceError,
     PluginError,
     SettingsError,
+    UncheckedWarning,
 )
+from .middleware import report_of, using, wrap
 from .references import Passage
 from .reports import Claim, Evidence, Report, Skip
 from .types import Extractor, Reference, Scorer
 
 __all__ = [
+    "BlockedError",
     "Checker",
     "Claim",
     "EndpointError",
@@ -31,5 +35,9 @@ __all__ = [
     "Scorer",
     "SettingsError",
     "Skip",
+    "UncheckedWarning",
     "check",
+    "report_of",
+    "using",
+    "wrap",
 ]

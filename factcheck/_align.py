@@ -1,10 +1,11 @@
 """From a response and its references to claim graphs with evidence: all that precedes scoring."""
 
-from collections import OrderedDict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from threading import Lock
+
+from cachetools import LRUCache
 
 from ._coverage import cover
 from ._evidence import BUDGET, FIRST_BUDGET, choose_evidence
@@ -41,6 +42,9 @@ class Reading:
     alignments: list[Alignment]
     asides: list[Aside]
     foreign: list[Sentence]
+    with_user: Callable[[Sequence[int]], list[Alignment]] | None
+    """Aligns some sentences again with the user's own words too, if there are any."""
+    roles: Collection[str]
 
 
 def _weigh(references: Sequence[Reference], terms: Collection[str]) -> dict[str, float]:
@@ -57,56 +61,20 @@ class Aligner:
     def __init__(self, extractor: Extractor, parse_evidence: bool = True) -> None:
         self._extractor = extractor
         self._parse_evidence = parse_evidence
-        self._parsed: OrderedDict[str, tuple[Edge, ...]] = OrderedDict()
+        self._parsed: LRUCache[str, tuple[Edge, ...]] = LRUCache(_PARSED_EVIDENCE_KEPT)
         self._lock = Lock()
 
     def read(self, text: str, question: str | None, references: Sequence[Reference]) -> Reading:
-        triage = Triage(question, partial(_weigh, references))
-        sentences: list[Sentence] = []
-        asides: list[Aside] = []
-        foreign: list[Sentence] = []
-        for sentence in segment(text):
-            kept, set_aside = triage.split(sentence)
-            asides += set_aside
-            if kept:
-                (foreign if is_foreign(kept.text) else sentences).append(kept)
-        graphs = []
-        for graph in self._extract([Document(sentences, question)])[0]:
-            if triage.is_title(graph):
-                asides.append(Aside((graph.sentence.start, graph.sentence.end), "heading"))
-            else:
-                graphs.append(cover(graph))
-        return Reading(self._align(graphs, question, references), sorted(asides), foreign)
+        return Reader(self, question, references).add(segment(text))
 
-    def _extract(self, documents: Sequence[Document]) -> list[list[ClaimGraph]]:
+    def extract(self, documents: Sequence[Document]) -> list[list[ClaimGraph]]:
         graphs = self._extractor.extract(documents)
         returned = [[graph.sentence for graph in document] for document in graphs]
         if returned != [list(document.sentences) for document in documents]:
             raise PluginError("The extractor must return one graph for each sentence, in order.")
         return graphs
 
-    def _align(
-        self, graphs: Sequence[ClaimGraph], question: str | None, references: Sequence[Reference]
-    ) -> list[Alignment]:
-        statements = [graph.statement.text for graph in graphs]
-        queries = []
-        for index, statement in enumerate(statements):
-            # The opening sentence usually names the topic; the last one, what is in focus.
-            earlier = dict.fromkeys(
-                statements[: min(index, 1)] + statements[max(index - 1, 0) : index]
-            )
-            subjects = dict.fromkeys(edge.subject.text for edge in graphs[index].edges[:2])
-            background = " ; ".join([*subjects, *earlier, (question or "")[-500:]])
-            queries.append(Query(statement, index_terms(statement), background))
-        retrievals = zip(*(reference.retrieve(queries) for reference in references), strict=True)
-        return [
-            self._align_sentence(graph, query, found, references, BUDGET if index else FIRST_BUDGET)
-            for index, (graph, query, found) in enumerate(
-                zip(graphs, queries, retrievals, strict=True)
-            )
-        ]
-
-    def _align_sentence(
+    def align(
         self,
         graph: ClaimGraph,
         query: Query,
@@ -143,16 +111,90 @@ class Aligner:
             parsed = {text: self._parsed[text] for text in texts if text in self._parsed}
         new = [text for text in texts if text not in parsed]
         documents = [Document([Sentence(0, Rewrite(text))]) for text in new]
-        for text, (graph,) in zip(new, self._extract(documents), strict=True):
+        for text, (graph,) in zip(new, self.extract(documents), strict=True):
             parsed[text] = cover(graph).edges
         with self._lock:
             self._parsed.update(parsed)
-            while len(self._parsed) > _PARSED_EVIDENCE_KEPT:
-                self._parsed.popitem(last=False)
         return tuple(
             (_own_edge(fact.triple, fact.reading),) if fact.triple else parsed[fact.reading]
             for fact in facts
         )
+
+
+class Reader:
+    """Reads one response, all at once or a few sentences at a time, with the same result."""
+
+    def __init__(
+        self,
+        aligner: Aligner,
+        question: str | None,
+        references: Sequence[Reference],
+        only: Sequence[Span] | None = None,
+    ) -> None:
+        self._only = only
+        self._aligner, self._question, self._references = aligner, question, references
+        trusted = [each for each in references if getattr(each, "role", None) != "user"]
+        self._trusted = trusted or references
+        self._triage = Triage(question, partial(_weigh, references))
+        self._sentences: list[Sentence] = []
+        self._statements: list[str] = []
+
+    def add(self, sentences: Sequence[Sentence]) -> Reading:
+        asides: list[Aside] = []
+        foreign: list[Sentence] = []
+        known = len(self._sentences)
+        for sentence in sentences:
+            kept, set_aside = self._triage.split(sentence)
+            asides += set_aside if self._is_wanted(sentence) else []
+            if kept and not is_foreign(kept.text):
+                self._sentences.append(kept)
+            elif kept and self._is_wanted(kept):
+                foreign.append(kept)
+        graphs, queries, budgets = [], [], []
+        # The earlier sentences go in again, because pronouns point back to them.
+        document = Document(tuple(self._sentences), self._question)
+        for graph in self._aligner.extract([document])[0][known:]:
+            wanted = self._is_wanted(graph.sentence)
+            if self._triage.is_title(graph):
+                asides += [Aside((graph.sentence.start, graph.sentence.end), "heading")] * wanted
+                continue
+            budget = BUDGET if self._statements else FIRST_BUDGET
+            query = self._query(graph := cover(graph))
+            if wanted:
+                graphs.append(graph)
+                queries.append(query)
+                budgets.append(budget)
+
+        def align(references: Sequence[Reference], indexes: Sequence[int]) -> list[Alignment]:
+            asked = [queries[index] for index in indexes]
+            retrievals = zip(*(each.retrieve(asked) for each in references), strict=True)
+            return [
+                self._aligner.align(
+                    graphs[index], queries[index], found, references, budgets[index]
+                )
+                for index, found in zip(indexes, retrievals, strict=True)
+            ]
+
+        has_user = len(self._trusted) < len(self._references)
+        return Reading(
+            align(self._trusted, range(len(graphs))),
+            sorted(asides),
+            foreign,
+            partial(align, self._references) if has_user else None,
+            {getattr(each, "role", "context") for each in self._references},
+        )
+
+    def _is_wanted(self, sentence: Sentence) -> bool:
+        whole = sentence.start, sentence.end
+        return self._only is None or any(overlap(whole, span) for span in self._only)
+
+    def _query(self, graph: ClaimGraph) -> Query:
+        # The opening sentence usually names the topic; the last one, what is in focus.
+        earlier = dict.fromkeys(self._statements[:1] + self._statements[-1:])
+        subjects = dict.fromkeys(edge.subject.text for edge in graph.edges[:2])
+        background = " ; ".join([*subjects, *earlier, (self._question or "")[-500:]])
+        self._statements.append(graph.statement.text)
+        return Query(graph.statement.text, index_terms(graph.statement.text), background)
 
 
 def _owner(graph: ClaimGraph, span: Span) -> tuple[str, str]:

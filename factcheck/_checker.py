@@ -11,13 +11,16 @@ from threading import Lock
 from typing import Any
 
 from . import _plugins
-from ._align import Aligner, Reading
-from ._verdicts import foreign_claim, judge
+from ._align import Aligner, Reader, Reading
+from ._scoring import assemble, score_readings
+from ._stream import CheckStream
 from .errors import FactcheckError, ModelError, NoReferenceError, PluginError, SettingsError
 from .references import Context, KnowledgeGraph, ReferenceCache
-from .reports import Report, Skip
-from .rows import Row, to_row
-from .types import Extractor, Judgement, Reference, Scorer
+from .reports import Report
+from .row_shapes import to_row
+from .rows import Row
+from .text.segment import segment
+from .types import Extractor, Reference, Scorer
 
 DEFAULT_EXTRACTOR = "openie"
 DEFAULT_SCORER = "nli"
@@ -116,6 +119,17 @@ class Checker:
         """Run `check` on another thread, leaving the event loop free."""
         return await asyncio.to_thread(self.check, text, context=context, kg=kg, question=question)
 
+    def stream(
+        self,
+        *,
+        context: "Context | None" = None,
+        kg: "KnowledgeGraph | None" = None,
+        question: str | None = None,
+    ) -> CheckStream:
+        """Start checking a response that arrives in pieces. The verdicts equal those of `check`."""
+        reader, models = self._reader(Row("", question, context, kg)), self._models()
+        return CheckStream(reader, models.scorer, models.threshold, models.fingerprint)
+
     def check_many(self, rows: Iterable[str | Mapping[str, Any] | Row]) -> list[Report]:
         """Check strings, or mappings shaped like JSONL rows. A bad row gets an error report."""
         return list(self.check_each(rows))
@@ -178,7 +192,7 @@ class Checker:
             Aligner(extractor, scorer.reads_evidence_graphs), scorer, threshold, fingerprint
         )
 
-    def _read(self, row: Row) -> Reading:
+    def _reader(self, row: Row) -> Reader:
         row.validate()
         references: list[Reference] = [*self._references, *_references.load(row.context, row.kg)]
         if not references:
@@ -186,41 +200,22 @@ class Checker:
                 "There is nothing to check against. Give passages or records as `context`, "
                 "or a graph as `kg` (`triples` in a row)."
             )
-        aligner = self._models().aligner
+        return Reader(self._models().aligner, row.question, references, row.only)
+
+    def _read(self, row: Row) -> Reading:
+        reader = self._reader(row)
         with _plugins.blamed("Reading the response"):
-            return aligner.read(row.response, row.question, references)
+            return reader.add(segment(row.response))
 
     def _reports(self, readings: Sequence[tuple[Row, Reading]]) -> list[Report]:
-        alignments = [alignment for _, reading in readings for alignment in reading.alignments]
-        scorer = self._models().scorer
-        with _plugins.blamed("Scoring"):
-            judgements = scorer.score(alignments)
-        counts = [len(alignment.claims.edges) for alignment in alignments]
-        if list(map(len, judgements)) != counts or not all(
-            0 <= judgement.supported <= 1 for sentence in judgements for judgement in sentence
-        ):
-            raise PluginError("The scorer must return a probability for each edge, in order.")
-        remaining = iter(judgements)
-        return [self._report(row, reading, remaining) for row, reading in readings]
-
-    def _report(self, row: Row, reading: Reading, judgements: Iterator[list[Judgement]]) -> Report:
         models = self._models()
-        claims = list(map(foreign_claim, reading.foreign))
-        for alignment in reading.alignments:
-            claims += judge(alignment, next(judgements), models.threshold)
-        claims.sort(key=lambda claim: claim.sentence)
-        return Report(
-            id=row.id,
-            response=row.response,
-            passed=not any(claim.flagged for claim in claims),
-            score=min((claim.score for claim in claims), default=None),
-            skipped=[
-                Skip(text=row.response[start:end], start=start, end=end, reason=reason)
-                for (start, end), reason in reading.asides
-            ],
-            checker=models.fingerprint,
-            claims=claims,
+        claims = score_readings(
+            [reading for _, reading in readings], models.scorer, models.threshold
         )
+        return [
+            assemble(row.response, found, reading.asides, models.fingerprint, row.id)
+            for (row, reading), found in zip(readings, claims, strict=True)
+        ]
 
     def _failure(self, row: Row, error: str) -> Report:
         return Report(

@@ -11,7 +11,10 @@ from .types import ClaimGraph, Edge, Phrase
 def cover(graph: ClaimGraph) -> ClaimGraph:
     """Add a claim for each run of content words that the extractor left out."""
     text = graph.sentence.text
-    owned = bytearray(len(text))
+    # A row's column names are the table's words, and were only copied in.
+    owned = bytearray([bool(graph.sentence.cells)]) * len(text)
+    for _, (start, end) in graph.sentence.cells:
+        owned[start:end] = bytes(end - start)
     for edge in graph.edges:
         if not edge.adds or not all(0 <= start < end <= len(text) for start, end in edge.adds):
             raise PluginError(

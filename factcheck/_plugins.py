@@ -49,6 +49,7 @@ def blamed(stage: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise PluginError(
-            f"{stage} failed ({type(error).__name__}: {error}). "
+            # The error's own message may quote the text, so it is only chained.
+            f"{stage} failed with {type(error).__name__}. "
             "Report this to the authors of the extractor, reference or scorer."
         ) from error

@@ -1,8 +1,10 @@
 """From a scorer's probabilities to claims: the rules that hold whichever scorer is used."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
+from ._ranks import is_claimed_action
 from .references.index import index_terms
 from .reports import Claim, Evidence
 from .text.rewrite import Span, hull, overlap
@@ -31,29 +33,44 @@ def foreign_claim(sentence: Sentence) -> Claim:
     )
 
 
+class _Ruling(NamedTuple):
+    verdict: Verdict
+    reason: str
+    span: Span
+    cited: Sequence[Fact]
+    correction: str | None = None
+
+
 def judge(
-    alignment: Alignment, judgements: Sequence[Judgement], threshold: float
+    alignment: Alignment, judgements: Sequence[Judgement], threshold: float, roles: Collection[str]
 ) -> Iterator[Claim]:
     sentence = alignment.claims.sentence
     terms = [index_terms(f"{fact.lead} {fact.reading}") for fact in alignment.evidence]
+    # In a conversation, what was done is known only from a tool.
+    in_conversation = not {"system", "user"}.isdisjoint(roles)
+    has_result = any(
+        fact.role == "tool" or (fact.role == "context" and fact.kind == "field")
+        for fact in alignment.evidence
+    )
     for edge, judgement in zip(alignment.claims.edges, judgements, strict=True):
         cited = _cite(alignment, edge, terms)
-        score, span = round(judgement.supported, 4), hull(edge.adds)
-        verdict: Verdict = "supported"
-        reason = "stated in the reference"
-        if ruling := _overrule(alignment, edge, cited):
-            verdict, reason, span, cited = ruling
+        score = round(judgement.supported, 4)
+        ruling = _overrule(alignment, edge, cited)
+        if not ruling and in_conversation and not has_result and is_claimed_action(edge):
+            ruling = _Ruling("unsupported", "no tool result", hull(edge.adds), [])
+        if ruling:
             score = 0.0
         elif score < threshold:
-            span = hull(judgement.blame or edge.adds)
-            rivals = [fact for fact in alignment.evidence if _rules_out(fact, alignment, edge)]
-            likely = 2 * judgement.contradicted > 1 - judgement.supported
-            # Silence is not contradiction. In a graph, the kind of relation decides, not the model.
-            conflict = rivals or (
-                likely and any(f.exclusive and f.kind != "triple" for f in cited[:1])
-            )
-            verdict, reason = _explain(alignment, edge, span, bool(conflict))
-            cited = rivals[:_MAX_CITED] or cited
+            ruling = _flagged(alignment, edge, judgement, cited)
+        verdict, reason, span, facts, correction = ruling or _Ruling(
+            "supported", "stated in the reference", hull(edge.adds), cited
+        )
+        dissent = [
+            alignment.evidence[index]
+            for comparison in alignment.values
+            if _within(alignment, edge, comparison.value.span)
+            for index in comparison.dissent
+        ]
         start, end = sentence.locate(span)
         yield Claim(
             subject=edge.subject.text,
@@ -68,8 +85,35 @@ def judge(
             verdict=verdict,
             reason=reason,
             score=score,
-            evidence=[_evidence(fact) for fact in cited],
+            evidence=[_evidence(fact) for fact in dict.fromkeys([*facts, *dissent[:2]])],
+            correction=correction,
         )
+
+
+def _flagged(alignment: Alignment, edge: Edge, judgement: Judgement, cited: list[Fact]) -> _Ruling:
+    """Silence is not contradiction. In a graph, the kind of relation decides, not the model."""
+    span = hull(judgement.blame or edge.adds)
+    rivals = [fact for fact in alignment.evidence if _rules_out(fact, alignment, edge)]
+    likely = 2 * judgement.contradicted > 1 - judgement.supported
+    conflict = bool(rivals) or (likely and cited[0].exclusive and cited[0].kind != "triple")
+    correction = None
+    if len(rivals) == 1 and rivals[0].triple and not edge.negated:
+        subject, _, value = rivals[0].triple
+        wrong = (
+            edge.subject
+            if set(terms_of(subject)).isdisjoint(terms_of(edge.subject.text))
+            else edge.object
+        )
+        if wrong.span in edge.adds:
+            span, correction = wrong.span, value
+    verdict, reason = _explain(alignment, edge, span, conflict)
+    return _Ruling(
+        verdict,
+        reason,
+        span,
+        rivals[:_MAX_CITED] or cited,
+        correction if verdict == "contradicted" else None,
+    )
 
 
 def _cite(alignment: Alignment, edge: Edge, terms: Sequence[frozenset[str]]) -> list[Fact]:
@@ -102,29 +146,31 @@ def _within(alignment: Alignment, edge: Edge, span: Span) -> Span | None:
     return source if any(overlap(source, added) for added in edge.adds) else None
 
 
-def _overrule(
-    alignment: Alignment, edge: Edge, cited: list[Fact]
-) -> tuple[Verdict, str, Span, list[Fact]] | None:
+def _overrule(alignment: Alignment, edge: Edge, cited: list[Fact]) -> _Ruling | None:
     if not alignment.evidence:
-        return "unsupported", "entity unknown", hull(edge.adds), []
+        return _Ruling("unsupported", "entity unknown", hull(edge.adds), [])
     for comparison in alignment.values:
         span = _within(alignment, edge, comparison.value.span)
         # "It did not cost $84 million" agrees with a source that says $48 million.
         if not span or edge.negated:
             continue
         if comparison.status == "differs" and comparison.evidence is not None:
-            return "contradicted", "value differs", span, [alignment.evidence[comparison.evidence]]
+            fact = alignment.evidence[comparison.evidence]
+            correction = (
+                comparison.stated.text if comparison.stated and not comparison.dissent else None
+            )
+            return _Ruling("contradicted", "value differs", span, [fact], correction)
         if _is_invented(comparison):
-            return "unsupported", "value absent", span, cited
+            return _Ruling("unsupported", "value absent", span, cited)
     if cited and cited[0].kind == "triple":
         if _claims_what_ended(alignment, edge, cited[0]):
-            return "contradicted", "no longer true", hull(edge.adds), cited[:1]
+            return _Ruling("contradicted", "no longer true", hull(edge.adds), cited[:1])
         if span := _near_name(alignment, edge):
-            return "unsupported", "entity unknown", span, cited
+            return _Ruling("unsupported", "entity unknown", span, cited)
         for mention in alignment.ambiguous:
             span = _within(alignment, edge, mention)
             if span and edge.subject.span and overlap(span, edge.subject.span):
-                return "unsupported", "entity ambiguous", span, cited
+                return _Ruling("unsupported", "entity ambiguous", span, cited)
     return None
 
 
@@ -148,7 +194,7 @@ def _near_name(alignment: Alignment, edge: Edge) -> Span | None:
     """Find a "Mira Solheim" where the graph knows only a Mira Solberg."""
     stated = " ".join(fact.reading for fact in alignment.evidence)
     for name in _TWO_NAMES.finditer(alignment.claims.statement.text):
-        unknown = terms_of(name[1]) and fold(name[2]) not in fold(stated)
+        unknown = terms_of(name[1]) and fold(name[2]) not in re.findall(r"\w+", fold(stated))
         rival = unknown and re.search(rf"\b{re.escape(name[1])} ([A-Z]\w+)", stated)
         if rival and rival[1] not in alignment.claims.statement.text.split():
             return _within(alignment, edge, name.span())
@@ -223,5 +269,6 @@ def _evidence(fact: Fact) -> Evidence:
         start=start,
         end=end,
         path=fact.path,
+        role=fact.role,
         iris=list(fact.iris),
     )

@@ -5,9 +5,15 @@ FactcheckError
 │   └── NoReferenceError there is nothing to check against
 ├── SettingsError        an unknown name or a value out of range
 ├── EndpointError        an endpoint is down, refuses, or sends part of an answer
+├── BlockedError         a wrapped client withheld a response; see its `report`
 ├── ModelError           a model cannot be fetched or loaded
 └── PluginError          an extractor, reference or scorer failed or broke its contract
 """
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .reports import Report
 
 
 class FactcheckError(Exception):
@@ -28,6 +34,24 @@ class SettingsError(FactcheckError):
 
 class EndpointError(FactcheckError):
     """An endpoint is down, refuses the request, or sends only part of an answer."""
+
+
+class BlockedError(FactcheckError):
+    """A wrapped client withheld a response. The message holds none of its text; `report` does."""
+
+    def __init__(self, report: "Report") -> None:
+        cause = f"it could not be checked. {report.error}"
+        if not report.error:
+            cause = f"{len(report.flagged)} of its {len(report.claims)} claims are flagged."
+        super().__init__(f"The response was withheld: {cause} See this error's `report`.")
+        self.report = report
+
+    def __reduce__(self) -> tuple[type["BlockedError"], tuple["Report"]]:
+        return BlockedError, (self.report,)
+
+
+class UncheckedWarning(UserWarning):
+    """A wrapped client was asked for text by a route that factcheck cannot check."""
 
 
 class ModelError(FactcheckError):

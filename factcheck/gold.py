@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from ._files import format_of, open_bytes
+from ._files import format_of
 from .errors import InputError
-from .rows import Row, read_rows
+from .row_files import read_rows
+from .rows import Row
 
 Fault = Literal["contradicted", "unsupported"]
 
@@ -42,8 +43,7 @@ class Labelled(NamedTuple):
 
 
 def read_labelled(path: Path) -> list[Labelled]:
-    with open_bytes(path) as lines:
-        rows = [_labelled(row) for row in read_rows(lines, path)]
+    rows = [_labelled(row) for row in read_rows(path)]
     if not rows:
         raise InputError(f"{path}: no rows. Give JSONL with one labelled response a line.")
     return rows

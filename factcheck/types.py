@@ -9,6 +9,7 @@ from .text.rewrite import Edit, Rewrite, Span
 from .values import Comparison
 
 Verdict = Literal["supported", "contradicted", "unsupported"]
+Role = Literal["context", "system", "tool", "user"]
 SentenceKind = Literal["prose", "item", "row", "heading", "header", "code"]
 
 
@@ -111,6 +112,7 @@ class Fact:
     ended: bool = False
     """Whether it held once and holds no more."""
     iris: tuple[str, ...] = ()
+    role: Role = "context"
 
 
 @dataclass(frozen=True)

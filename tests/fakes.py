@@ -1,5 +1,10 @@
 """Plug-ins with no model, for testing what surrounds one."""
 
+import os
+import time
+from pathlib import Path
+
+from factcheck.text.terms import terms_of
 from factcheck.types import ClaimGraph, Judgement
 
 
@@ -24,3 +29,34 @@ class SilentExtractor:
 
     def extract(self, documents):
         return [[ClaimGraph(each, ()) for each in document.sentences] for document in documents]
+
+
+class OverlapScorer(ConstantScorer):
+    """Supports an edge if the evidence has all of its words."""
+
+    def __init__(self):
+        super().__init__(1)
+
+    def supports(self, alignment, edge):
+        stated = " ".join(f"{fact.lead} {fact.reading}" for fact in alignment.evidence)
+        said = " ".join(map(alignment.claims.statement.excerpt, edge.adds))
+        return set(terms_of(said)) <= set(terms_of(stated))
+
+    def score(self, alignments):
+        return [
+            [Judgement(float(self.supports(each, edge)), 0.0) for edge in each.claims.edges]
+            for each in alignments
+        ]
+
+
+class SlowScorer(OverlapScorer):
+    """Takes long enough to be killed midway, and leaves its process id in $SCORER_PIDS."""
+
+    def score(self, alignments):
+        if folder := os.environ.get("SCORER_PIDS"):
+            Path(folder, str(os.getpid())).touch()
+        time.sleep(0.15)
+        return super().score(alignments)
+
+
+NO_MODELS = ["--extractor", "silent", "--scorer", "overlap"]

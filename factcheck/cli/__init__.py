@@ -10,8 +10,11 @@ from ..reports.terminal import printable
 from .batch import batch
 from .check import check
 from .evaluate import calibrate, evaluate
+from .gate import gate
 from .graphs import index, inspect
 from .models import download, train
+from .report import report
+from .serve import serve
 
 app = typer.Typer(
     help="Find the unsupported claims in LLM output.\n\n"
@@ -23,6 +26,9 @@ app = typer.Typer(
 )
 app.command()(check)
 app.command()(batch)
+app.command()(gate)
+app.command()(report)
+app.command()(serve)
 app.command()(index)
 app.command()(inspect)
 app.command("eval")(evaluate)

@@ -1,28 +1,38 @@
-"""`factcheck batch`: JSONL in, JSONL out."""
+"""`factcheck batch`: rows in, JSONL out."""
 
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack
+from enum import StrEnum
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import IO, Annotated
 
 import typer
 
-from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
-from .._files import open_bytes
+from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER
+from ..batch.engines import Worker, run_here, run_in_processes
+from ..batch.output import open_output, references_digest, skip_done, write_line
+from ..batch.ray_engine import run_on_ray
 from ..errors import InputError
+from ..progress import track
 from ..reports.terminal import counted, printable
-from ..rows import read_rows
+from ..row_files import count_rows, read_rows
 from . import options
 
 _ERRORS_SHOWN = 10
 
 
+class Engine(StrEnum):
+    LOCAL = "local"
+    RAY = "ray"
+
+
 def batch(
-    rows: Annotated[
-        Path, typer.Argument(metavar="IN.jsonl", help="One row a line, or - for standard input.")
+    path: Annotated[
+        Path,
+        typer.Argument(metavar="IN", help="JSONL or CSV, gzipped or not, or - for standard input."),
     ],
     output: Annotated[
         Path | None,
@@ -30,83 +40,69 @@ def batch(
     ] = None,
     context: options.ContextOption = None,
     kg: options.GraphOption = None,
+    field: options.FieldOption = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Start again, replacing the output.")
+    ] = False,
+    workers: Annotated[int, typer.Option(min=1, help="Processes, each with its own models.")] = 1,
+    engine: Engine = Engine.LOCAL,
     extractor: options.ExtractorOption = DEFAULT_EXTRACTOR,
     scorer: options.ScorerOption = DEFAULT_SCORER,
     preset: options.PresetOption = "balanced",
     threshold: options.ThresholdOption = None,
     weights: options.WeightsOption = None,
 ) -> None:
-    """Check each row of a JSONL file, and write one report a line in the same order."""
+    """Check each row, and write one report a line in the same order. Run again, it resumes."""
     start = time.monotonic()
-    inputs = [rows, *(context or ()), *map(Path, kg or ())]
-    if (
-        output
-        and output.exists()
-        and any(path.exists() and output.samefile(path) for path in inputs)
-    ):
-        raise InputError(f"{output}: this is also an input, and would be lost. Name another file.")
-    checker = Checker(
-        context=context or None,
-        kg=kg or None,
-        extractor=extractor,
-        scorer=scorer,
-        preset=preset,
-        threshold=threshold,
-        weights=weights,
-    )
+    options.refuse_to_replace(output, [path, *(context or ()), *map(Path, kg or ())])
+    total, rows = count_rows(path), read_rows(path, options.field_mapping(field))
+    if (first := next(rows, None)) is None:
+        raise InputError(f"{path}: no rows. Give one response a line.")
+    rows = chain([first], rows)
+    settings = {
+        "context": context or None,
+        "kg": kg or None,
+        "extractor": extractor,
+        "scorer": scorer,
+    }
+    settings |= {"preset": preset, "threshold": threshold, "weights": weights}
+    references = references_digest(context or (), kg or ())
+    worker = Worker(settings, references)
     outcomes: Counter[str] = Counter()
-    source = nullcontext(sys.stdin.buffer) if str(rows) == "-" else open_bytes(rows)
-    with _writing(output) as stream, source as lines:
-        for report in options.with_progress(checker.check_each(read_rows(lines, rows)), "Checking"):
-            _write(stream, report.to_json(), output)
-            outcomes["error" if report.error else "passed" if report.passed else "flagged"] += 1
-            if report.error and outcomes["error"] <= _ERRORS_SHOWN:
-                print(printable(report.error), file=sys.stderr)
-        if not outcomes:
-            raise InputError(f"{rows}: no rows. Give JSONL with one response a line.")
+    with ExitStack() as stack:
+        stream: IO[bytes] = sys.stdout.buffer
+        if (
+            output
+            and str(output) != "-"
+            and output.exists()
+            and not output.is_file()
+            and not output.is_dir()
+        ):
+            stream = stack.enter_context(output.open("wb", buffering=0))  # a device or a pipe
+        elif output and str(output) != "-":
+            if overwrite:
+                worker.checker.load()  # bad settings must not cost the old output
+            stream = stack.enter_context(open_output(output, overwrite))
+            if output.stat().st_size:
+                rows = skip_done(output, rows, references, worker.checker.fingerprint, outcomes)
+        resumed = outcomes.total()
+        if engine is Engine.RAY:
+            lines = run_on_ray(settings, references, rows, workers)
+        elif workers > 1:
+            lines = run_in_processes(settings, references, rows, workers)
+        else:
+            lines = run_here(worker, rows)
+        for line in track(lines, "Checking", total and total - resumed):
+            write_line(stream, line.text)
+            outcomes[line.outcome] += 1
+            if line.error and outcomes[line.outcome] <= _ERRORS_SHOWN:
+                print(printable(line.error), file=sys.stderr)
+    counts = ", ".join(
+        f"{outcomes[name]:,} {name}" for name in ("passed", "flagged", "not checked")
+    )
+    earlier = f" ({resumed:,} from an earlier run)" if resumed else ""
     print(
-        f"{counted(outcomes.total(), 'row')} in {time.monotonic() - start:.0f} s: "
-        f"{outcomes['passed']:,} passed, {outcomes['flagged']:,} flagged, "
-        f"{outcomes['error']:,} not checked.",
+        f"{counted(outcomes.total(), 'row')}{earlier} in {time.monotonic() - start:.0f} s: {counts}.",
         file=sys.stderr,
     )
-    raise typer.Exit(2 if outcomes["error"] else 0)
-
-
-@contextmanager
-def _writing(output: Path | None) -> Iterator[TextIO]:
-    """Replace `output` only once the run is whole, so that a failed run loses nothing."""
-    if output is None or str(output) == "-":
-        yield sys.stdout
-        return
-    if output.suffix.lower() == ".gz" or output.is_dir():
-        raise InputError(f"{output}: reports are written as plain JSONL. Name a .jsonl file.")
-    # A device or a pipe is written to, never replaced.
-    in_place = output.exists() and not output.is_file()
-    partial = output if in_place else output.resolve().with_name(f"{output.name}.partial")
-    try:
-        stream = partial.open("w", encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise _unwritable(output, error) from None
-    try:
-        with stream:
-            yield stream
-        if not in_place:
-            partial.replace(output.resolve())
-    finally:
-        if not in_place and partial.exists() and not partial.stat().st_size:
-            partial.unlink()
-
-
-def _write(stream: TextIO, line: str, output: Path | None) -> None:
-    try:
-        print(line, file=stream, flush=True)
-    except OSError as error:
-        raise _unwritable(output, error) from None
-
-
-def _unwritable(output: Path | None, error: OSError) -> InputError:
-    return InputError(
-        f"{output or 'standard output'}: cannot be written ({error.strerror}). "
-        "Name a file in a folder that exists and has room."
-    )
+    raise typer.Exit(2 if outcomes["not checked"] else 0)

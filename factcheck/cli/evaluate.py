@@ -11,6 +11,7 @@ from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
 from ..errors import InputError, SettingsError
 from ..evaluation import Evaluation
 from ..gold import Labelled, labelled_sets
+from ..progress import track
 from ..reports.metrics import threshold_for
 from ..reports.terminal import counted, printable
 from . import options
@@ -18,7 +19,7 @@ from . import options
 
 def _run(checker: Checker, rows: Sequence[Labelled]) -> Evaluation:
     reports = checker.check_each(row for row, _ in rows)
-    return Evaluation(rows, list(options.with_progress(reports, "Checking", len(rows))))
+    return Evaluation(rows, list(track(reports, "Checking", len(rows))))
 
 
 def evaluate(

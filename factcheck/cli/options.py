@@ -1,15 +1,14 @@
 """Options that several commands share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 from typer import Argument, Option
 
-Item = TypeVar("Item")
+from ..errors import InputError, SettingsError
+from ..row_shapes import KNOWN_KEYS
 
 
 class Format(StrEnum):
@@ -51,14 +50,30 @@ LabelledArgument = Annotated[
 ]
 
 
-def with_progress(items: Iterable[Item], task: str, total: int | None = None) -> Iterator[Item]:
-    console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(
-        *columns,
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        disable=not console.is_terminal,
-    ) as bar:
-        yield from bar.track(items, total, description=task)
+FieldOption = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAME=KEY", help="Where a row keeps a field, as in response=reply.text. Repeatable."
+    ),
+]
+
+
+def field_mapping(given: Sequence[str] | None) -> dict[str, str]:
+    mapping = {}
+    for pair in given or ():
+        name, _, key = pair.partition("=")
+        if name not in KNOWN_KEYS or not key:
+            raise SettingsError(
+                f"--field {pair}: give NAME=KEY, where NAME is one of: {', '.join(KNOWN_KEYS)}."
+            )
+        mapping[name] = key
+    return mapping
+
+
+def refuse_to_replace(output: Path | None, inputs: Sequence[Path]) -> None:
+    if (
+        output
+        and output.is_file()
+        and any(path.is_file() and output.samefile(path) for path in inputs)
+    ):
+        raise InputError(f"{output}: this is also an input, and would be lost. Name another file.")

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..text.terms import search_terms, terms_of
-from ..types import Candidate, Fact, Query, Retrieval
+from ..types import Candidate, Fact, Query, Retrieval, Role
 from ..values import find_values
 
 _HITS = 32
@@ -51,6 +51,10 @@ class TextReference:
                 postings[term].append(index)
             previous = fact
         self._postings = {term: np.array(found, np.int32) for term, found in postings.items()}
+
+    @property
+    def role(self) -> Role:
+        return self._candidates[0].fact.role
 
     def __len__(self) -> int:
         return len(self._candidates)

@@ -5,11 +5,16 @@ import os
 import re
 import sys
 import time
-from collections import OrderedDict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeAlias
+
+from cachetools import LRUCache
 
 from .. import tables
 from .._files import format_of, parse_json, read_text
@@ -30,7 +35,7 @@ KnowledgeGraph: TypeAlias = "GraphItem | Sequence[GraphItem]"
 
 _TEXT_FORMATS = (".txt", ".md", ".markdown", ".mdx", ".rst", ".json", ".jsonl", *tables.FORMATS)
 _BARE_FILE_NAME = re.compile(r"[\w./\\~-]+\.(?:txt|md|json|jsonl|ttl|pdf)")
-_KEPT = 32
+_KEPT = 64
 _ENDPOINT_SECONDS = 3600  # after which its names are read again
 
 
@@ -38,7 +43,7 @@ class ReferenceCache:
     """Keeps the latest references, by content, so that passing one again costs nothing."""
 
     def __init__(self) -> None:
-        self._references: OrderedDict[bytes, Reference] = OrderedDict()
+        self._references: LRUCache[bytes, Reference] = LRUCache(_KEPT)
         self._lock = Lock()
 
     def load(self, context: "Context | None", kg: "KnowledgeGraph | None") -> list[Reference]:
@@ -52,12 +57,13 @@ class ReferenceCache:
                 f"context: {items[0]!r} looks like a file name, but a string is read as the "
                 f"passage itself. Pass Path({items[0]!r}), or the file's text."
             )
-        plain: list[tuple[str, Any]] = []
+        # Indexed by role, so that a long system prompt is not read again with each tool result.
+        by_role: defaultdict[str, list[tuple[str, Any]]] = defaultdict(list)
         for index, item in enumerate(items):
             if isinstance(item, os.PathLike):
-                plain += [(_stamp(path), path) for path in _files_in(Path(item))]
+                by_role["context"] += [(_stamp(path), path) for path in files_in(Path(item))]
             elif isinstance(item, str | Passage | Mapping):
-                plain.append((f"context[{index}]", item))
+                by_role[getattr(item, "role", "context")].append((f"context[{index}]", item))
             elif isinstance(item, Reference):
                 yield item
             else:
@@ -65,9 +71,13 @@ class ReferenceCache:
                     f"context[{index}] is {_describe(item)}. "
                     "Give a passage (a string), a record (an object) or a Path."
                 )
-        if plain:
-            facts = (fact for place, item in plain for fact in _facts(item, place))
-            yield self._cached(plain, lambda: TextReference(facts))
+        for plain in by_role.values():
+            # A passage with a name is the same wherever it stands in the list.
+            content = [
+                item if isinstance(item, Passage) else (place, item) for place, item in plain
+            ]
+            facts = chain.from_iterable(_facts(item, place) for place, item in plain)
+            yield self._cached(content, partial(TextReference, facts))
 
     def _graphs(self, items: Sequence[Any]) -> Iterator[Reference]:
         triples = []
@@ -102,13 +112,10 @@ class ReferenceCache:
             raise InputError("context: a record nests too deeply. Flatten it.") from None
         with self._lock:
             if key in self._references:
-                self._references.move_to_end(key)
                 return self._references[key]
         reference = build()
         with self._lock:
             self._references[key] = reference
-            if len(self._references) > _KEPT:
-                self._references.popitem(last=False)
         return reference
 
 
@@ -126,7 +133,7 @@ def _stamp(path: Path) -> str:
     return f"{path} {status and (status.st_ino, status.st_size, status.st_ctime_ns)}"
 
 
-def _files_in(path: Path) -> list[Path]:
+def files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     files = sorted(
@@ -146,8 +153,11 @@ def _files_in(path: Path) -> list[Path]:
 def _facts(item: object, place: str) -> Iterator[Fact]:
     if isinstance(item, Path):
         yield from _file_facts(item)
-    elif isinstance(item, str | Passage):
-        yield from passage_facts(Passage(item, place) if isinstance(item, str) else item)
+    elif isinstance(item, Passage):
+        facts = _facts(item.content, item.source)
+        yield from (replace(fact, source=item.source, role=item.role) for fact in facts)
+    elif isinstance(item, str):
+        yield from passage_facts(item, place)
     elif isinstance(item, Mapping):
         yield from record_facts(item, place)
     else:

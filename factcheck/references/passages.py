@@ -1,27 +1,30 @@
 """Passages as facts, one a sentence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from ..text.segment import segment
-from ..types import Fact
+from ..types import Fact, Role
 
 
 @dataclass(frozen=True)
 class Passage:
-    """A passage with a name of your own, which evidence from it gives as its `source`."""
+    """A passage or record with a name of your own, which evidence from it gives as its `source`."""
 
-    text: str
+    content: str | Mapping[str, Any]
     source: str
+    role: Role = "context"
+    """Where it came from. A `user`'s words count only where all other sources are silent."""
 
 
-def passage_facts(passage: Passage) -> Iterator[Fact]:
-    for sentence in segment(passage.text):
+def passage_facts(text: str, source: str) -> Iterator[Fact]:
+    for sentence in segment(text):
         if sentence.kind != "header" and sentence.text.strip():
             yield Fact(
                 text=sentence.plain.source,
                 reading=sentence.text,
-                source=passage.source,
+                source=source,
                 lead=sentence.lead,
                 span=(sentence.start, sentence.end),
             )

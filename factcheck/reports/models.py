@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from ..types import Verdict
+from ..types import Role, Verdict
 
 
 class _Model(BaseModel):
@@ -23,6 +23,7 @@ class Evidence(_Model):
     """Offsets in the passage, or in the field's string."""
     path: str | None = None
     """The field of a record, such as `hours.Monday`."""
+    role: Role = "context"
     iris: list[str] = []
     """The nodes and relations of a graph's triple or path."""
 
@@ -42,6 +43,8 @@ class Claim(_Model):
     score: float
     """The probability that the reference supports the claim."""
     evidence: list[Evidence] = []
+    correction: str | None = None
+    """What the reference has in place of the words at fault, where it has exactly one value."""
     negated: bool = False
     modality: str | None = None
     attribution: str | None = None
@@ -75,11 +78,22 @@ class Report(_Model):
     checker: str
     """A fingerprint of the models and settings."""
     claims: list[Claim] = []
+    input: str | None = None
+    """From `factcheck batch`: a digest of the row and its references, by which a run resumes."""
+    action: Literal["blocked", "corrected", "redacted", "replaced", "retried"] | None = None
+    """What a wrapped client's policy did about it."""
+    earlier: list["Report"] = []
+    """The reports of the drafts that a retry or a correction replaced."""
 
     @property
     def flagged(self) -> list[Claim]:
         """The claims that are contradicted or unsupported."""
         return [claim for claim in self.claims if claim.flagged]
+
+    def _repr_html_(self) -> str:
+        from .page import notebook_frame
+
+        return notebook_frame(self)
 
     def to_json(self) -> str:
         """Return one line of ASCII JSON, which no terminal or line splitter can misread."""

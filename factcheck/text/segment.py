@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from ..types import Sentence, SentenceKind
 from .boundaries import LOOKAHEAD, MAX_SENTENCE, find_end
 from .markup import markup_edits
 from .rewrite import Edit, Rewrite, Span
+from .structured import JSON_START, is_json, json_sentences
 
 _BLANK = re.compile(r"\s*")
 _FENCE = re.compile(r"(`{3,}|~{3,})([\w+#.-]*)[^\S\n]*")
@@ -31,7 +33,8 @@ class Segmenter:
     waits until they have come.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, reads_json: bool = True) -> None:
+        self._reads_json = reads_json
         self._text = ""
         self._offset = 0  # of `_text` in the whole stream
         self._position = 0
@@ -73,6 +76,13 @@ class Segmenter:
         start = self._skip_blank(self._position)
         if start == len(text) or not self._settled(start):
             return False
+        if self._reads_json and self._kind is None and JSON_START.match(self._ahead(start)):
+            # Only the whole text can show that it is JSON, so it is held to the end.
+            if self._closed and is_json(text):
+                sentences += json_sentences(text, self._offset, partial(segment, reads_json=False))
+                self._position = len(text)
+            if not self._closed or self._position:
+                return False
         gap = text[self._position : start]
         new_line = self._kind is None or "\n" in gap
         window = text[start : start + MAX_SENTENCE]
@@ -210,7 +220,7 @@ def _is_prose(line: str, language: str) -> bool:
     )
 
 
-def segment(text: str) -> list[Sentence]:
+def segment(text: str, reads_json: bool = True) -> list[Sentence]:
     """Split a whole text."""
-    segmenter = Segmenter()
+    segmenter = Segmenter(reads_json)
     return segmenter.feed(text) + segmenter.close()

@@ -20,6 +20,7 @@ absent     the evidence has no value of this kind
 
 _SURE_FIT = 0.6
 _BESIDE = 0.7  # at most one word away
+_AS_WELL = 0.1
 _CLEAR_LEAD = 0.25
 
 
@@ -32,6 +33,8 @@ class Comparison:
     """Which piece of evidence holds `stated`."""
     fit: float = 0.0
     """From 0 to 1, how much of the wording round the claimed value stands round the stated one."""
+    dissent: tuple[int, ...] = ()
+    """Other pieces that fit as well as this one, and disagree with it."""
 
 
 class StatedText(NamedTuple):
@@ -121,7 +124,16 @@ def _compare(
         return max(sum(shared) / total, _SURE_FIT if beside else 0.0)
 
     def result(status: Status, mention: _Mention) -> Comparison:
-        return Comparison(value, status, mention.value, mention.evidence, fit(mention))
+        dissent = (
+            other.evidence
+            for other in mentions
+            if other.evidence != mention.evidence
+            and mention.value.conflicts_with(other.value)
+            and fit(other) >= max(_SURE_FIT, fit(mention) - _AS_WELL)
+        )
+        return Comparison(
+            value, status, mention.value, mention.evidence, fit(mention), tuple(dissent)
+        )
 
     matching = [mention for mention in mentions if value.follows_from(mention.value)]
     # A stated value that another part of the sentence repeats is spoken for.

@@ -11,6 +11,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from factcheck.progress import track
+
 from ..deberta import LAYERS, Layer, Linear, Projection, layer_matrices
 from ..encoder import Encoder, best_runtime, load_weights
 from ..joint_graph import collate
@@ -19,7 +21,6 @@ from ..weights_file import write_whole
 from ..workers import on_all_cores
 from .examples import FROZEN_LAYERS
 from .loss import Bag, total_loss
-from .progress import track
 
 _RANK = 16
 _SCALE = 2.0

@@ -18,6 +18,7 @@ from factcheck import _plugins
 from factcheck._align import Aligner
 from factcheck.errors import InputError, NoReferenceError
 from factcheck.gold import Labelled
+from factcheck.progress import track
 from factcheck.references import ReferenceCache
 
 from ..deberta import LAYERS
@@ -27,7 +28,6 @@ from ..joint_graph import Graph, joint_graph
 from ..pairs import make_pair
 from ..weights_file import write_whole
 from .labels import is_located, targets_of
-from .progress import track
 
 FROZEN_LAYERS = LAYERS - 6
 _ROWS_A_SHARD = 100

@@ -9,6 +9,8 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from factcheck.progress import track
+
 from ..encoder import Encoder
 from ..joint_graph import Graph, collate
 from ..network import EdgeNetwork
@@ -17,7 +19,6 @@ from ..workers import on_all_cores
 from .adapters import rate_at
 from .examples import FROZEN_LAYERS, Response, digest
 from .loss import Bag, total_loss
-from .progress import track
 
 _SENTENCES_A_SHARD = 500
 _BAGS_A_STEP = 32

@@ -133,11 +133,14 @@ def test_a_deprecated_statement_is_no_evidence(source):
         ("Marchetti was born in Orsk.", ("unsupported", "entity ambiguous")),
         ("Aurora was written by Una Keel.", ("unsupported", "entity ambiguous")),
         ("The novel Aurora was written by Una Keel.", ("supported", "stated in the reference")),
-        ("Una Keeling was born in Orsk.", ("unsupported", "entity unknown")),
     ],
 )
 def test_rules_overrule_a_scorer_that_passes_everything(source, text, expected):
     assert finding(source, text, supported=1) == expected
+
+
+def test_a_near_name_is_no_match():
+    assert finding(PEOPLE, "Una Keeling was born in Orsk.", 1) == ("unsupported", "entity unknown")
 
 
 def test_the_text_so_far_tells_namesakes_apart(source):

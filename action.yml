@@ -1,0 +1,66 @@
+name: factcheck
+description: Fail a build when generated text makes claims that its references do not support.
+inputs:
+  paths:
+    description: Files, folders or globs, one a line. By default, those in [tool.factcheck].
+    default: ""
+  context:
+    description: Reference files or folders, one a line.
+    default: ""
+  kg:
+    description: Graphs, one a line.
+    default: ""
+  changed-since:
+    description: Check only lines changed since this commit. Needs a checkout with fetch-depth 0.
+    default: ""
+  sarif:
+    description: Where to write SARIF.
+    default: ""
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+    - uses: actions/cache/restore@v4
+      id: models
+      with:
+        path: ${{ runner.temp }}/factcheck-models
+        key: factcheck-models-1
+    - name: Install
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        FACTCHECK_HOME: ${{ runner.temp }}/factcheck-models
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/factcheck"
+        sh "$GITHUB_ACTION_PATH/scripts/install-torch.sh" "$RUNNER_TEMP/factcheck/bin/python"
+        "$RUNNER_TEMP/factcheck/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/factcheck/bin/factcheck" download
+    # Saved before the gate runs, because a job that fails saves no cache afterwards.
+    - if: steps.models.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/factcheck-models
+        key: factcheck-models-1
+    - name: Gate
+      shell: bash
+      env:
+        FACTCHECK_HOME: ${{ runner.temp }}/factcheck-models
+        PATHS: ${{ inputs.paths }}
+        CONTEXT: ${{ inputs.context }}
+        KG: ${{ inputs.kg }}
+        CHANGED_SINCE: ${{ inputs.changed-since }}
+        SARIF: ${{ inputs.sarif }}
+      run: |
+        arguments=()
+        add() { while IFS= read -r line; do [ -z "$line" ] || arguments+=("$1$line"); done <<<"$2"; }
+        add --context= "$CONTEXT"
+        add --kg= "$KG"
+        add --changed-since= "$CHANGED_SINCE"
+        add --sarif= "$SARIF"
+        arguments+=(--)
+        add "" "$PATHS"
+        "$RUNNER_TEMP/factcheck/bin/factcheck" gate "${arguments[@]}"

@@ -1,0 +1,34 @@
+"""How a user's own words count: as evidence only where better sources are silent."""
+
+import re
+
+from .text.terms import terms_of
+from .types import Alignment, Edge, Judgement
+
+_DOUBT = 0.15
+# What a speaker can have done without any tool.
+_MERE_TALK = frozenset(
+    terms_of(
+        "found checked looked mentioned said noticed noted read reviewed saw understood meant "
+        "explained listed included summarised summarized searched asked thought"
+    )
+)
+_PAST = re.compile(
+    r"(?:(?:['’]ve|have|had|just|already|now|also|\w+ly) )*(\w+ed|sent|set|made|put|paid|reset|\w+en)\b"
+)
+
+
+def is_claimed_action(edge: Edge) -> bool:
+    """Spot "I have refunded it": the speaker says that it has done something."""
+    done = _PAST.match(edge.relation.text)
+    speaker = edge.subject.text.lower() in ("i", "we")
+    return bool(speaker and done and not edge.negated and _MERE_TALK.isdisjoint(terms_of(done[1])))
+
+
+def may_rest_on_the_user(alignment: Alignment, edge: Edge, judgement: Judgement) -> bool:
+    """Say whether the better sources neither doubt an edge nor speak of the same matter."""
+    if judgement.contradicted > _DOUBT or is_claimed_action(edge):
+        return False
+    stated = set(terms_of(" ".join(f"{fact.lead} {fact.reading}" for fact in alignment.evidence)))
+    subject, relation, value = (not stated.isdisjoint(terms_of(part.text)) for part in edge.phrases)
+    return not (relation and (subject or value))

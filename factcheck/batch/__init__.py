@@ -1,0 +1,1 @@
+"""Checking many rows: the engines that run them, and output that can be resumed."""

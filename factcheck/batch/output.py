@@ -1,0 +1,111 @@
+"""A batch's output file, which a later run of the same command continues."""
+
+import hashlib
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from filelock import FileLock, Timeout
+
+from .._files import format_of, open_bytes
+from ..errors import InputError
+from ..references.kg.sources import resolve
+from ..references.loading import files_in
+from ..rows import Row
+
+_START = b'{"version": 1, "id": '
+
+
+def references_digest(context: Sequence[Path], kg: Sequence[str]) -> str:
+    """Identify the shared references by their content."""
+    files = [file for path in context for file in files_in(path)]
+    for source in kg:
+        files += [
+            min(path.glob("*.json")) if path.is_dir() else path for path in resolve(source)[2]
+        ]
+    digest = hashlib.sha256(ascii((list(map(str, context)), kg)).encode())
+    for file in files:
+        with open_bytes(file) as stream:
+            while block := stream.read(1 << 20):
+                digest.update(block)
+    return digest.hexdigest()
+
+
+def row_digest(row: Row, references: str) -> str:
+    content = row.id, row.response, row.question, row.context, row.kg, bool(row.error), references
+    try:
+        return hashlib.sha256(ascii(content).encode()).hexdigest()[:16]
+    except RecursionError:  # such a row is refused anyway
+        return ""
+
+
+def outcome(error: str | None, passed: bool) -> str:
+    return "not checked" if error else "passed" if passed else "flagged"
+
+
+@contextmanager
+def open_output(path: Path, overwrite: bool) -> Iterator[IO[bytes]]:
+    """Open for reading and appending, for this process alone."""
+    if path.suffix.lower() == ".gz" or format_of(path) == ".csv" or path.is_dir():
+        raise InputError(f"{path}: reports are written as plain JSONL. Name a .jsonl file.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: its folder does not exist. Make it, or name another file.")
+    lock = path.with_name(f".{path.name}.lock")
+    try:
+        with FileLock(lock, timeout=0), path.open("a+b", buffering=0) as stream:
+            if overwrite:
+                stream.truncate(0)
+            try:
+                yield stream
+            finally:
+                with suppress(OSError):
+                    lock.unlink()
+    except Timeout:
+        raise InputError(
+            f"{path}: another run is writing to it. Wait, or name another file."
+        ) from None
+
+
+def skip_done(
+    path: Path, rows: Iterator[Row], references: str, fingerprint: str, outcomes: Counter[str]
+) -> Iterator[Row]:
+    """Pass over the rows that `path` has reports for, drop a torn last line, and return the rest."""
+    kept = 0
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            if not line.endswith(b"\n") and _START.startswith(line[: len(_START)].rstrip(b"\0")):
+                break
+            try:
+                report, row = json.loads(line), next(rows, None)
+                same_row = row is not None and report["input"] == row_digest(row, references)
+                cause = "is from another input" if not same_row else None
+                cause = cause or (
+                    report["checker"] != fingerprint and "is from other models or settings"
+                )
+            except (ValueError, KeyError, TypeError):
+                cause = "is not a report of `factcheck batch`"
+            if cause:
+                raise InputError(
+                    f"{path}:{number}: this line {cause}. Name another file, or pass --overwrite."
+                )
+            outcomes[outcome(report["error"], report["passed"])] += 1
+            kept += len(line)
+    os.truncate(path, kept)
+    return rows
+
+
+def write_line(stream: IO[bytes], line: str) -> None:
+    data = memoryview(f"{line}\n".encode())
+    try:
+        while data:
+            data = data[stream.write(data) :]
+        stream.flush()
+    except OSError as error:
+        raise InputError(
+            f"The output cannot be written ({error.strerror}). "
+            "Make room, then run the same command to go on."
+        ) from None

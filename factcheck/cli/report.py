@@ -1,0 +1,29 @@
+"""`factcheck report`: a batch's reports as a page or a spreadsheet."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import InputError
+from ..reports.page import page
+from ..reports.stored import findings_csv, read_reports
+from . import options
+
+
+def report(
+    path: Annotated[Path, typer.Argument(metavar="OUT.jsonl", help="From `factcheck batch`.")],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="An .html page, or a .csv of findings."
+        ),
+    ] = Path("report.html"),
+) -> None:
+    """Show reports as one offline page, the worst first."""
+    writers = {".html": page, ".htm": page, ".csv": findings_csv}
+    if (write := writers.get(output.suffix.lower())) is None:
+        raise InputError(f"{output}: name an .html or a .csv file.")
+    options.refuse_to_replace(output, [path])
+    output.write_text(write(read_reports(path)), "utf-8", errors="replace", newline="")
+    print(f"Wrote {output}")

@@ -1,0 +1,74 @@
+"""`factcheck serve`."""
+
+import ipaddress
+import os
+from typing import Annotated, Any
+
+import typer
+
+from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
+from ..errors import SettingsError
+from ..middleware.wrapping import make_guard
+from . import options
+
+
+def serve(
+    context: options.ContextOption = None,
+    kg: options.GraphOption = None,
+    upstream: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="The OpenAI-compatible API to proxy, up to /v1."),
+    ] = None,
+    on_fail: Annotated[
+        str, typer.Option(help="The proxy's policy: annotate, block, redact, retry or correct.")
+    ] = "annotate",
+    flag: Annotated[str, typer.Option(help="all, or contradicted to ignore mere silence.")] = "all",
+    host: Annotated[
+        str, typer.Option(help="Any but loopback needs FACTCHECK_TOKEN.")
+    ] = "127.0.0.1",
+    port: int = 8377,
+    max_bytes: Annotated[int, typer.Option(min=1, help="The largest request.")] = 10_000_000,
+    max_requests: Annotated[int, typer.Option(min=1, help="How many are served at once.")] = 32,
+    extractor: options.ExtractorOption = DEFAULT_EXTRACTOR,
+    scorer: options.ScorerOption = DEFAULT_SCORER,
+    preset: options.PresetOption = "balanced",
+    threshold: options.ThresholdOption = None,
+    weights: options.WeightsOption = None,
+) -> None:
+    """Serve /check and an OpenAI-compatible proxy over HTTP."""
+    try:
+        import uvicorn
+
+        from ..middleware.server import Limits, make_app
+    except ImportError:
+        raise SettingsError(
+            "`serve` needs an extra. In the checkout, run: pip install '.[serve]'"
+        ) from None
+    token = os.environ.get("FACTCHECK_TOKEN") or None
+    if not token and not _is_loopback(host):
+        raise SettingsError(
+            f"{host} can be reached by others. Set FACTCHECK_TOKEN to a secret first."
+        )
+    if upstream and not upstream.startswith(("http://", "https://")):
+        raise SettingsError("--upstream must start with http:// or https://.")
+    checker = Checker(
+        context=context or None,
+        kg=kg or None,
+        extractor=extractor,
+        scorer=scorer,
+        preset=preset,
+        threshold=threshold,
+        weights=weights,
+    )
+    policy: dict[str, Any] = {"on_fail": on_fail, "flag": flag}
+    guard = make_guard(checker=checker, warm_up=True, **policy)
+    limits = Limits(token, max_bytes, max_requests)
+    app = make_app(guard, limits, upstream, os.environ.get("FACTCHECK_UPSTREAM_KEY"))
+    uvicorn.run(app, host=host, port=port, access_log=False)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

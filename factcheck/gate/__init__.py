@@ -1,0 +1,1 @@
+"""The CI gate: which files, against what, and which findings count."""

@@ -1,0 +1,67 @@
+"""`[tool.factcheck]` in pyproject.toml."""
+
+import tomllib
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER
+from .._files import read_text
+from ..errors import SettingsError
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        populate_by_name=True,
+        alias_generator=lambda name: name.replace("_", "-"),
+    )
+
+    context: list[str] = []
+    kg: list[str] = []
+
+
+class Rule(_Table):
+    """References that go with some of the files."""
+
+    files: list[str]
+
+
+class GateSettings(_Table):
+    paths: list[str] = []
+    exclude: list[str] = []
+    rules: list[Rule] = []
+    max_rate: float = Field(0.0, ge=0, lt=1)
+    baseline: str | None = None
+    extractor: str = DEFAULT_EXTRACTOR
+    scorer: str = DEFAULT_SCORER
+    preset: str = "balanced"
+    threshold: float | None = None
+    weights: str | None = None
+
+
+def find_settings(given: Path | None) -> tuple[GateSettings, Path]:
+    """Return the settings, and the folder that their paths and the baseline's are relative to."""
+    here = Path.cwd()
+    for path in (
+        [given] if given else (folder / "pyproject.toml" for folder in (here, *here.parents))
+    ):
+        if given or path.is_file():
+            try:
+                table = tomllib.loads(read_text(path)).get("tool", {}).get("factcheck")
+                if table is not None:
+                    return GateSettings.model_validate(table), path.resolve().parent
+            except tomllib.TOMLDecodeError as error:
+                raise SettingsError(f"{path}: broken TOML: {error}. Mend the file there.") from None
+            except ValidationError as error:
+                fault = error.errors()[0]
+                keys = ", ".join(field.alias or "" for field in GateSettings.model_fields.values())
+                raise SettingsError(
+                    f"{path}: [tool.factcheck] {'.'.join(map(str, fault['loc']))}: {fault['msg']}. The keys are: {keys}."
+                ) from None
+        if given:
+            raise SettingsError(f"{path}: it has no [tool.factcheck] table. Add one.")
+        if (path.parent / ".git").exists():
+            return GateSettings(), path.parent
+    return GateSettings(), here

@@ -1,0 +1,120 @@
+"""Any function that returns text or yields it in pieces, sync or async."""
+
+import inspect
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import aclosing
+from functools import wraps
+from typing import Any
+
+from ...conversation import using
+from ...dialects import PLAIN, Json
+from ...errors import InputError
+from ..exchange import Exchange, Send, through_the_loop
+from ..guard import Guard
+from ..streams import agated, gated
+
+_PROMPTS = ("messages", "question", "prompt", "query")
+
+
+class CheckedText(str):
+    """An ordinary string, except that `report_of` knows it."""
+
+
+class _Call:
+    """Reads a call's arguments: a prompt or messages, and a reference named `context` or `kg`."""
+
+    def __init__(
+        self, function: Callable[..., Any], arguments: tuple[Any, ...], named: dict[str, Any]
+    ) -> None:
+        self._function = function
+        self._bound = inspect.signature(function).bind(*arguments, **named)
+        given = self._bound.arguments
+        texts = (
+            name
+            for name, value in given.items()
+            if isinstance(value, str) and name not in ("context", "kg")
+        )
+        self._prompt = next((name for name in _PROMPTS if name in given), None) or next(texts, None)
+
+    def begin(self, guard: Guard, send: Send) -> Exchange:
+        given = self._bound.arguments
+        prompt = given.get(self._prompt or "")
+        messages = prompt if isinstance(prompt, list) else [{"role": "user", "content": prompt}]
+        with using(context=given.get("context"), kg=given.get("kg")):
+            return Exchange(guard, PLAIN, {"messages": messages}, send if self._prompt else None)
+
+    def again(self, request: Json) -> Any:
+        assert self._prompt
+        prompt = request["messages"]
+        if isinstance(self._bound.arguments[self._prompt], str):
+            asked, answer, instruction = (message["content"] for message in prompt)
+            prompt = f"{asked}\n\nYour answer was:\n{answer}\n\n{instruction}"
+        changed = inspect.BoundArguments(self._bound.signature, self._bound.arguments.copy())
+        changed.arguments[self._prompt] = prompt
+        return self._function(*changed.args, **changed.kwargs)
+
+    def send(self, request: Json) -> Json:
+        reply = self.again(request)
+        return _payload(reply if isinstance(reply, str) else "".join(reply))
+
+    async def asend(self, request: Json) -> Json:
+        reply = self.again(request)
+        return _payload(
+            await reply if inspect.isawaitable(reply) else "".join([piece async for piece in reply])
+        )
+
+
+def _payload(text: object) -> Json:
+    if not isinstance(text, str):
+        raise InputError(
+            f"The wrapped function gave a {type(text).__name__}. Return text, or wrap the client."
+        )
+    return {"text": text}
+
+
+def _text(exchange: Exchange, payload: Json) -> str:
+    text = CheckedText(payload["text"])
+    exchange.ticket.attach(text)
+    return text
+
+
+def wrap_client(function: Callable[..., Any], guard: Guard) -> Callable[..., Any]:
+    @wraps(function)
+    def call(*arguments: Any, **named: Any) -> str | Iterator[str]:
+        made = _Call(function, arguments, named)
+        exchange = made.begin(guard, made.send)
+        result = function(*arguments, **named)
+        if not isinstance(result, Iterator):
+            exchange.complete(payload := _payload(result))
+            return _text(exchange, payload)
+        events = gated(exchange, (_payload(piece) for piece in result))
+        pieces = (_text(exchange, event) for event in events if event["text"])
+        exchange.ticket.attach(pieces)
+        return pieces
+
+    @wraps(function)
+    async def acall(*arguments: Any, **named: Any) -> str:
+        made = _Call(function, arguments, named)
+        exchange = made.begin(guard, through_the_loop(made.asend))
+        await exchange.acomplete(payload := _payload(await function(*arguments, **named)))
+        return _text(exchange, payload)
+
+    @wraps(function)
+    def astream(*arguments: Any, **named: Any) -> AsyncIterator[str]:
+        made = _Call(function, arguments, named)
+        exchange = made.begin(guard, through_the_loop(made.asend))
+
+        async def run() -> AsyncIterator[str]:
+            upstream = function(*arguments, **named)
+            events = agated(exchange, (_payload(piece) async for piece in upstream))
+            async with aclosing(upstream), aclosing(events):
+                async for event in events:
+                    if event["text"]:
+                        yield _text(exchange, event)
+
+        exchange.ticket.attach(pieces := run())
+        return pieces
+
+    if inspect.isasyncgenfunction(function):
+        return astream
+    return acall if inspect.iscoroutinefunction(function) else call

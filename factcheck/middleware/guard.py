@@ -1,0 +1,149 @@
+"""A wrapped client's settings, and running the checker under them."""
+
+import logging
+import random
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from threading import BoundedSemaphore
+from typing import Literal, TypeVar
+from warnings import warn
+
+from opentelemetry import trace
+from pydantic import BaseModel, ConfigDict, Field
+
+from .._checker import Checker
+from ..conversation import Sources
+from ..errors import FactcheckError, NoReferenceError, SettingsError, UncheckedWarning
+from ..reports import Claim, Report
+
+Result = TypeVar("Result")
+Handler = Callable[[Report], str | None]
+OnFail = Literal["annotate", "block", "redact", "retry", "correct"] | Handler
+
+_log = logging.getLogger("factcheck")
+_tracer = trace.get_tracer("factcheck")
+_NO_REFERENCE = (
+    "The request holds nothing to check against. Pass `context=` or `kg=` to `wrap`, use "
+    "`with factcheck.using(context=...)`, or put the facts in the system prompt or a tool result."
+)
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    on_fail: OnFail = "annotate"
+    flag: Literal["all", "contradicted"] = "all"
+    retries: int = Field(2, ge=1, le=10)
+    redaction: str = "[removed]"
+    deadline: float | None = Field(None, gt=0)
+    sample: float = Field(1.0, ge=0, le=1)
+    background: bool = False
+    queue_size: int = Field(100, ge=1)
+    on_report: Callable[[Report], object] | None = None
+
+
+class CheckFailedError(Exception):
+    """The checker gave no verdict. The message holds none of the text."""
+
+
+class Guard:
+    def __init__(self, checker: Checker, settings: Settings, own: Sources) -> None:
+        self.checker, self.settings, self._own = checker, settings, own
+        self.withholds = settings.on_fail != "annotate"
+        if self.withholds and (settings.background or settings.sample < 1):
+            raise SettingsError(
+                "Sampling and background checks let text through unchecked. "
+                'Use them with on_fail="annotate".'
+            )
+        self._timed = ThreadPoolExecutor(8, "factcheck-deadline")
+        self._background = ThreadPoolExecutor(1, "factcheck-background")
+        self._room = BoundedSemaphore(settings.queue_size)
+
+    def faults(self, claims: Sequence[Claim]) -> list[Claim]:
+        """Return the claims that the policy acts on."""
+        only = self.settings.flag == "contradicted"
+        return [c for c in claims if c.verdict == "contradicted" or (c.flagged and not only)]
+
+    def is_sampled(self) -> bool:
+        return random.random() < self.settings.sample
+
+    def references(self, sources: Sources) -> Sources:
+        own = self._own
+        return Sources([*own.context, *sources.context], [*own.kg, *sources.kg], sources.question)
+
+    def check(self, text: str, sources: Sources) -> Report:
+        """Check a text. A failure of the checker is an error report, never an exception."""
+        context, kg, question = self.references(sources)
+        try:
+            return self.run(
+                lambda: self.checker.check(text, context=context, kg=kg, question=question)
+            )
+        except CheckFailedError as failure:
+            return unchecked(text, str(failure))
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        deadline = self.settings.deadline
+        try:
+            if deadline is None:
+                return work()
+            future = self._timed.submit(work)
+            try:
+                return future.result(deadline)
+            finally:
+                future.cancel()
+        except NoReferenceError:
+            message = _NO_REFERENCE
+        except FactcheckError as error:
+            message = str(error)
+        except TimeoutError:
+            message = (
+                f"The check missed its deadline of {deadline} s. Raise it, or use warm_up=True."
+            )
+        except Exception as error:
+            message = f"The checker failed with {type(error).__name__}."
+        raise CheckFailedError(message)
+
+    def in_background(self, work: Callable[[], object]) -> bool:
+        """Queue `work`, or return False if the queue is full."""
+        if not self._room.acquire(blocking=False):
+            return False
+        future = self._background.submit(copy_context().run, work)
+        future.add_done_callback(lambda _: self._room.release())
+        return True
+
+    def cannot_check(self, route: str) -> None:
+        """Stand in the way of a method whose text never comes past us."""
+        message = f"factcheck cannot check the text of {route}. Call it on the unwrapped client."
+        if self.withholds:
+            raise SettingsError(message)
+        warn(message, UncheckedWarning, stacklevel=2)
+
+    def publish(self, reports: Sequence[Report], started: int) -> None:
+        """Tell the callback, the log and the trace. The last two get counts and timings only."""
+        verdicts = Counter(claim.verdict for report in reports for claim in report.claims)
+        counts = {
+            "choices": len(reports),
+            "claims": verdicts.total(),
+            "contradicted": verdicts["contradicted"],
+            "unsupported": verdicts["unsupported"],
+            "errors": sum(bool(report.error) for report in reports),
+            "acted_on": sum(bool(report.action) for report in reports),
+            "milliseconds": (time.time_ns() - started) // 1_000_000,
+        }
+        attributes = {f"factcheck.{name}": count for name, count in counts.items()}
+        _tracer.start_span("factcheck.check", attributes=attributes, start_time=started).end()
+        _log.info("checked %s", counts)
+        if (callback := self.settings.on_report) is None:
+            return
+        for report in reports:
+            try:
+                callback(report)
+            except Exception as error:
+                _log.error("on_report raised %s", type(error).__name__)
+
+
+def unchecked(text: str, error: str) -> Report:
+    return Report(response=text, passed=False, error=error, checker="")

@@ -1,0 +1,61 @@
+"""Reports as one self-contained page."""
+
+import base64
+import hashlib
+import html
+import json
+from collections.abc import Iterable
+from importlib.resources import files
+from string import Template
+
+from .models import Report
+
+
+def _asset(ending: str) -> str:
+    return files(__package__).joinpath(f"page.{ending}").read_text("utf-8")
+
+
+def _digest(code: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
+
+
+def page(reports: Iterable[Report]) -> str:
+    # Each piece of evidence is stored once, and claims as lists: 10,000 rows must still open fast.
+    evidence: dict[tuple[str, str], int] = {}
+    rows = [
+        {
+            "id": report.id,
+            "text": report.response,
+            "score": report.score,
+            "error": report.error,
+            "skipped": [(skip.start, skip.end, skip.reason) for skip in report.skipped],
+            "claims": [
+                (
+                    *(claim.subject, claim.relation, claim.object, claim.start, claim.end),
+                    *(claim.verdict[0], claim.reason if claim.flagged else "", claim.score),
+                    [
+                        evidence.setdefault((each.text, each.source), len(evidence))
+                        for each in claim.evidence
+                    ],
+                )
+                for claim in report.claims
+            ],
+        }
+        for report in reports
+    ]
+    data = json.dumps({"rows": rows, "evidence": list(evidence)}, separators=(",", ":"))
+    script, style = _asset("js"), _asset("css")
+    return Template(_asset("html")).substitute(
+        policy=f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}",
+        style=style,
+        script=script,
+        data=data.replace("<", "\\u003c"),
+    )
+
+
+def notebook_frame(report: Report) -> str:
+    """A sandboxed frame, so that the page and the notebook cannot touch each other."""
+    return (
+        '<iframe title="factcheck report" sandbox="allow-scripts" '
+        f'style="width:100%;height:560px;border:0" srcdoc="{html.escape(page([report]))}"></iframe>'
+    )

@@ -1,0 +1,66 @@
+"""Reports in files: reading a batch's output, and writing findings for a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from .._files import decode, open_bytes, parse_json
+from ..errors import InputError
+from .models import Report
+from .terminal import printable
+
+
+def read_reports(path: Path) -> Iterator[Report]:
+    found = False
+    with open_bytes(path) as lines:
+        for number, line in enumerate(lines, 1):
+            if text := decode(line, path, number).strip():
+                try:
+                    yield Report.model_validate(parse_json(text, path, number))
+                except ValidationError:
+                    raise InputError(
+                        f"{path}:{number}: this is not a report that this release reads. "
+                        "Give the output of `factcheck batch`, or upgrade factcheck-kg."
+                    ) from None
+                found = True
+    if not found:
+        raise InputError(f"{path}: no reports. Give the output of `factcheck batch`.")
+
+
+def _cell(value: object) -> str:
+    """Keep a spreadsheet from running text as a formula."""
+    text = printable(str(value))
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def findings_csv(reports: Iterable[Report]) -> str:
+    """Write a row for each flagged claim, and for each response that was not checked."""
+    table = io.StringIO()
+    writer = csv.writer(table, quoting=csv.QUOTE_ALL)
+    writer.writerow(["id", "verdict", "reason", "score", "words", "sentence", "evidence", "source"])
+    for report in reports:
+        if report.error:
+            writer.writerow(map(_cell, [report.id, "not checked", report.error, *[""] * 5]))
+        for claim in report.flagged:
+            words, sentence = (
+                report.response[slice(*s)] for s in ((claim.start, claim.end), claim.sentence)
+            )
+            evidence = [(each.text, each.source) for each in claim.evidence] or [("", "")]
+            writer.writerow(
+                map(
+                    _cell,
+                    [
+                        report.id,
+                        claim.verdict,
+                        claim.reason,
+                        claim.score,
+                        words,
+                        sentence,
+                        *evidence[0],
+                    ],
+                )
+            )
+    return f"\ufeff{table.getvalue()}"  # without the mark, Excel misreads UTF-8

@@ -1,0 +1,99 @@
+"""Help for your own tests."""
+
+import io
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from rich.console import Console
+
+from ._align import Reader
+from ._checker import Checker, check
+from .reports import Report
+from .reports.terminal import render
+from .rows import Row
+from .types import (
+    Alignment,
+    Candidate,
+    ClaimGraph,
+    Document,
+    Edge,
+    Fact,
+    Judgement,
+    Phrase,
+    Query,
+    Retrieval,
+    Sentence,
+)
+
+
+def assert_supported(text: str, **arguments: Any) -> Report:
+    """Fail with the wrong words and their evidence unless `check(text, ...)` finds all supported."""
+    __tracebackhide__ = True
+    report = check(text, **arguments)
+    if not report.passed or not report.claims:
+        shown = io.StringIO()
+        Console(file=shown, width=100, color_system=None).print(render(report))
+        problem = (
+            "The text has unsupported claims." if report.claims else "The text claims nothing."
+        )
+        raise AssertionError(f"{problem}\n\n{shown.getvalue()}")
+    return report
+
+
+class FakeChecker(Checker):
+    """Loads no model and needs no reference. A sentence is flagged if it holds a listed phrase."""
+
+    def __init__(
+        self, *, contradicted: Collection[str] = (), unsupported: Collection[str] = ()
+    ) -> None:
+        fake = _Fake(contradicted, unsupported)
+        super().__init__(context=fake, extractor=fake, scorer=fake)
+
+    def _reader(self, row: Row) -> Reader:
+        return super()._reader(replace(row, context=None, kg=None))
+
+
+class _Fake:
+    """An extractor, a reference and a scorer in one."""
+
+    reads_evidence_graphs = False
+
+    def __init__(self, contradicted: Collection[str], unsupported: Collection[str]) -> None:
+        listed = [
+            [phrases] if isinstance(phrases, str) else phrases
+            for phrases in (unsupported, contradicted)
+        ]
+        self._conflict = {
+            phrase: float(index) for index, phrases in enumerate(listed) for phrase in phrases
+        }
+        self.fingerprint = f"fake {sorted(self._conflict.items())}"
+        self.thresholds = {"balanced": 0.5}
+
+    def extract(self, documents: Sequence[Document]) -> list[list[ClaimGraph]]:
+        def graph(sentence: Sentence) -> ClaimGraph:
+            span = 0, len(sentence.text)
+            return ClaimGraph(
+                sentence, (Edge(Phrase(""), Phrase(""), Phrase(sentence.text, span), (span,)),)
+            )
+
+        return [list(map(graph, document.sentences)) for document in documents]
+
+    def weigh(self, terms: Collection[str]) -> Mapping[str, float]:
+        return dict.fromkeys(terms, 1.0)
+
+    def retrieve(self, queries: Sequence[Query]) -> list[Retrieval]:
+        """Each sentence is its own evidence, so that no exact-value rule flags it."""
+        facts = (
+            Fact("A fake checker has no evidence.", query.statement, "fake") for query in queries
+        )
+        return [Retrieval([Candidate(fact, 0, frozenset(), priority=1e6)]) for fact in facts]
+
+    def score(self, alignments: Sequence[Alignment]) -> list[list[Judgement]]:
+        return [[self._judge(alignment.claims.sentence.text)] for alignment in alignments]
+
+    def _judge(self, text: str) -> Judgement:
+        for phrase, conflict in self._conflict.items():
+            if (start := text.find(phrase)) >= 0:
+                return Judgement(0.0, conflict, ((start, start + len(phrase)),))
+        return Judgement(1.0, 0.0)

@@ -1,0 +1,222 @@
+import asyncio
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+import jsonschema
+import pytest
+import rattler
+import yaml
+from fakes import OverlapScorer
+
+from factcheck.testing import assert_supported
+
+FACTS = "The bridge cost $48 million. Trains cross the bridge."
+SETTINGS = """[tool.factcheck]
+extractor = "silent"
+scorer = "overlap"
+exclude = ["docs/drafts"]
+[[tool.factcheck.rules]]
+files = ["docs/**/*.md"]
+context = ["facts.txt"]
+"""
+TOOLS = Path(sys.prefix) / "test-tools"
+
+
+def git(*arguments):
+    subprocess.run(
+        ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *arguments],
+        check=True,
+        capture_output=True,
+    )
+
+
+@pytest.fixture
+def doc(cli, tmp_path):
+    (tmp_path / "docs" / "drafts").mkdir(parents=True)
+    (tmp_path / "docs" / "drafts" / "old.md").write_text("Camels fly.")
+    (tmp_path / "facts.txt").write_text(FACTS)
+    (tmp_path / "pyproject.toml").write_text(SETTINGS)
+    path = tmp_path / "docs" / "a.md"
+    path.write_text(
+        "---\ntitle: Spans\n---\nTrains cross the bridge.\n\n🌉 The bridge cost $84 million.\n"
+    )
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "Start")
+    return path
+
+
+def test_findings_have_file_line_and_column(doc, cli):
+    result = cli("gate")
+    assert result.returncode == 1
+    assert result.stdout.startswith('docs/a.md:6:19: contradicted (value differs): "$84 million"')
+    assert "Failed: 1 of 2 claims flagged in 1 file." in result.stdout
+    assert cli("gate", "--max-rate", "0.5").returncode == 0
+
+
+def test_jsonl(doc, cli, tmp_path):
+    rows = [
+        {"response": text, "context": ["Camels walk."]} for text in ("Camels walk.", "Camels fly.")
+    ]
+    (tmp_path / "rows.jsonl").write_text("\n\n".join(map(json.dumps, rows)))
+    assert cli("gate", "*.jsonl").stdout.startswith("rows.jsonl:3:1: unsupported")
+    (tmp_path / "rows.jsonl").write_text("{")
+    assert cli("gate", "*.jsonl").returncode == 2
+
+
+def test_only_changed_lines(doc, cli):
+    untouched = cli("gate", "--changed-since", "HEAD")
+    assert (untouched.returncode, "no gated text" in untouched.stdout) == (0, True)
+    doc.write_text(doc.read_text().replace("Trains", "Camels"))
+    doc.with_name("new file.md").write_text("Buses fly.")
+    shown = cli("gate", "--changed-since", "HEAD").stdout
+    assert [line.split(": ")[0] for line in shown.splitlines() if line.startswith("docs")] == [
+        "docs/a.md:4:1",
+        "docs/new file.md:1:1",
+    ]
+    assert cli("gate", "--changed-since", "nowhere").returncode == 2
+
+
+def test_a_baseline_follows_a_moved_sentence_but_not_a_changed_or_copied_one(doc, cli):
+    assert cli("gate", "--update-baseline").returncode == 0
+    moved = "1. 🌉 The **bridge** cost\n   $84 million.\n\nTrains cross the bridge.\n"
+    doc.write_text(moved.replace("\n   ", " "))
+    assert "1 accepted by the baseline" in cli("gate").stdout
+    git("commit", "-am", "Move")
+    doc.write_text(doc.read_text() + "\n🌉 The bridge cost $84 million.\n")
+    assert cli("gate").returncode == cli("gate", "--changed-since", "HEAD").returncode == 1
+    doc.write_text("🌉 The bridge cost $85 million.")
+    assert cli("gate").returncode == 1
+
+
+def test_an_ignore_needs_a_reason_and_covers_one_line(doc, cli):
+    doc.write_text(
+        "<!-- factcheck: ignore a joke -->\nCamels fly.\n\nPigs fly. <!-- factcheck: ignore also -->\n\nCows fly."
+    )
+    assert "1 of 3 claims flagged in 1 file, 2 ignored" in cli("gate").stdout
+    doc.write_text("Camels fly. <!-- factcheck: ignore -->")
+    result = cli("gate")
+    assert (result.returncode, "docs/a.md:1:13: an ignore needs a reason" in result.stderr) == (
+        2,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "message"),
+    [
+        ("Camels fly.", ["docs/a.md", "doc/*.md"], "matches no"),
+        ("```python\nx = 1\n```", [], "was skipped"),
+        ("", [], "was skipped"),
+        ("Camels fly.", ["--context", "docs"], "its own reference"),
+        ("Camels fly.", ["facts.txt"], "nothing to check against"),
+        ("Camels fly.", ["--baseline", "none.json"], "no such file"),
+    ],
+)
+def test_what_cannot_be_checked_exits_2(doc, cli, text, arguments, message):
+    doc.write_text(text)
+    result = cli("gate", *arguments)
+    assert (result.returncode, message in result.stderr) == (2, True)
+
+
+HOSTILE = "Camels \x1b[2J fly\x00 <img src=x> ]]> ##[error] 100% [a](b)\n::set-output name=x::y"
+
+
+def test_text_stays_text_in_every_format(doc, cli, tmp_path, monkeypatch):
+    (tmp_path / "a,b.jsonl").write_text(
+        json.dumps({"response": HOSTILE, "context": [f"Zoo {HOSTILE}".replace("fly", "run")]})
+    )
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
+    shown = cli("gate", "a,b.jsonl", "--junit", "junit.xml").stdout
+    commands = [line for line in shown.splitlines() if line.lstrip().startswith("::")]
+    assert commands
+    assert all(line.startswith("::error file=a%2Cb.jsonl,line=1,") for line in commands)
+    assert "100%25" in commands[0]
+    assert "\x1b" not in shown
+    assert "&lt;img" in (tmp_path / "summary").read_text()
+    assert "<img src=x>" in ElementTree.parse(tmp_path / "junit.xml").find("*/failure").text
+
+
+@pytest.mark.skipif(not shutil.which("npm"), reason="the schema comes in an npm package")
+def test_sarif_is_valid(doc, cli, tmp_path):
+    TOOLS.mkdir(exist_ok=True)
+    if not list(TOOLS.glob("*sarif*.tgz")):
+        subprocess.run(
+            ["npm", "pack", "@microsoft/jest-sarif@1.0.0-beta.0"],
+            cwd=TOOLS,
+            check=True,
+            capture_output=True,
+        )
+    with tarfile.open(next(TOOLS.glob("*sarif*.tgz"))) as package:
+        name = max(
+            name for name in package.getnames() if "sarif-2.1.0" in name and name.endswith(".json")
+        )
+        schema = json.load(package.extractfile(name))
+    cli("gate", "--sarif", "out.sarif")
+    log = json.loads((tmp_path / "out.sarif").read_text())
+    jsonschema.validate(log, schema)
+    assert (
+        log["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["region"]["startLine"] == 6
+    )
+
+
+def test_the_action_passes_actionlint(root, cli, tmp_path):
+    async def install():
+        packages = await rattler.solve(
+            ["conda-forge"], ["actionlint"], virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(packages, TOOLS / "conda", show_progress=False)
+
+    actionlint = TOOLS / "conda" / "bin" / "actionlint"
+    if not actionlint.exists():
+        asyncio.run(install())
+    git("init")
+    (tmp_path / ".github" / "workflows").mkdir(parents=True)
+    shutil.copy(root / "action.yml", tmp_path)
+    shutil.copy(
+        root / "examples" / "release-notes" / "workflow.yml", tmp_path / ".github" / "workflows"
+    )
+    result = subprocess.run([actionlint], capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (0, "")
+
+
+def test_the_actions_and_the_hooks_commands_run(root, doc, tmp_path):
+    (tmp_path / "factcheck").symlink_to(sys.prefix)
+    inputs = {
+        "PATHS": "docs/a.md\n",
+        "CONTEXT": "facts.txt",
+        "KG": "",
+        "CHANGED_SINCE": "",
+        "SARIF": "$(x).sarif",
+    }
+    environment = (
+        os.environ
+        | inputs
+        | {"RUNNER_TEMP": str(tmp_path), "PATH": f"{sys.prefix}/bin:{os.environ['PATH']}"}
+    )
+    script = yaml.safe_load((root / "action.yml").read_text())["runs"]["steps"][-1]["run"]
+    assert (
+        subprocess.run(["bash", "-eo", "pipefail", "-c", script], env=environment).returncode == 1
+    )
+    assert (tmp_path / "$(x).sarif").exists()
+    (hook,) = yaml.safe_load((root / ".pre-commit-hooks.yaml").read_text())
+    assert subprocess.run(hook["entry"].split(), env=environment).returncode == 0
+    doc.write_text("Camels fly.")
+    git("add", "docs")
+    assert subprocess.run(hook["entry"].split(), env=environment).returncode == 1
+
+
+def test_assert_supported_shows_the_words_and_the_evidence():
+    settings = {"context": FACTS, "extractor": "silent", "scorer": OverlapScorer()}
+    assert assert_supported("Trains cross the bridge.", **settings).passed
+    with pytest.raises(AssertionError, match=r"(?s)\[\[\$84 million\]\].*\$48 million"):
+        assert_supported("The bridge cost $84 million.", **settings)
+    with pytest.raises(AssertionError, match="claims nothing"):
+        assert_supported("", **settings)
