@@ -14,7 +14,15 @@ from . import _plugins
 from ._align import Aligner, Reader, Reading
 from ._scoring import assemble, score_readings
 from ._stream import CheckStream
-from .errors import FactcheckError, ModelError, NoReferenceError, PluginError, SettingsError
+from .errors import (
+    EndpointError,
+    FactcheckError,
+    InputError,
+    ModelError,
+    NoReferenceError,
+    PluginError,
+    SettingsError,
+)
 from .references import Context, KnowledgeGraph, ReferenceCache
 from .reports import Report
 from .row_shapes import to_row
@@ -23,7 +31,7 @@ from .text.segment import segment
 from .types import Extractor, Reference, Scorer
 
 DEFAULT_EXTRACTOR = "openie"
-DEFAULT_SCORER = "nli"
+DEFAULT_SCORER = "gnn"
 _ROWS_AT_ONCE = 16
 
 _references = ReferenceCache()
@@ -155,12 +163,12 @@ class Checker:
             except ModelError:
                 raise
             except FactcheckError as error:
-                reports[index] = self._failure(row, str(error))
+                reports[index] = self._failure(row, str(error), not isinstance(error, InputError))
         try:
             reports |= zip(readings, self._reports(list(readings.values())), strict=True)
-        except PluginError as error:
+        except (PluginError, EndpointError) as error:
             if len(rows) == 1:
-                return [self._failure(rows[0], str(error))]
+                return [self._failure(rows[0], str(error), retryable=True)]
             return [report for row in rows for report in self._check_chunk([row])]
         return [reports[index] for index in range(len(rows))]
 
@@ -217,12 +225,13 @@ class Checker:
             for (row, reading), found in zip(readings, claims, strict=True)
         ]
 
-    def _failure(self, row: Row, error: str) -> Report:
+    def _failure(self, row: Row, error: str, retryable: bool = False) -> Report:
         return Report(
             id=row.id,
             response=row.response if isinstance(row.response, str) else "",
             passed=False,
             error=f"{row.place}: {error}" if row.place else error,
+            retryable=retryable,
             checker=self.fingerprint,
         )
 

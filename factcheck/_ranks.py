@@ -14,7 +14,8 @@ _MERE_TALK = frozenset(
     )
 )
 _PAST = re.compile(
-    r"(?:(?:['’]ve|have|had|just|already|now|also|\w+ly) )*(\w+ed|sent|set|made|put|paid|reset|\w+en)\b"
+    r"(?:(?:['’]ve|have|had|just|already|now|also|\w+ly) )*"
+    r"(\w+ed|sent|set|made|put|paid|reset|\w+en)\b"
 )
 
 

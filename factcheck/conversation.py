@@ -16,8 +16,8 @@ from .values import find_values
 
 _ORDER = re.compile(
     r"(?:you are|you're|your (?:job|task|role|name)|be|act|answer|respond|reply|please|always|never"
-    r"|do not|don't|tell|explain|describe|write|give|list|summari[sz]e|say|keep|help|hi|hello|thanks"
-    r"|who|what|when|where|why|how|which)\b[^:]*$",
+    r"|do not|don't|tell|explain|describe|write|give|list|summari[sz]e|say|keep|help"
+    r"|hi|hello|thanks|who|what|when|where|why|how|which)\b[^:]*$",
     re.IGNORECASE,
 )
 
@@ -74,7 +74,8 @@ def _tool_passages(text: str, source: str) -> list[Passage]:
 
 def _without_questions(text: str) -> str:
     """Blank out questions, keeping offsets: what a question takes for granted is no evidence."""
-    pieces, read = [], 0
+    pieces: list[str] = []
+    read = 0
     for sentence in segment(text) if "?" in text else ():
         if sentence.text.rstrip(" \"'”)").endswith("?"):
             pieces += text[read : sentence.start], "\n" * (sentence.end - sentence.start)

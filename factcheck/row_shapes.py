@@ -70,7 +70,8 @@ def to_row(
     except (AttributeError, KeyError, TypeError):
         return replace(
             row,
-            error='The row\'s messages are not shaped as a chat API\'s. Give "response" and "context".',
+            error="The row's messages are not shaped as a chat API's. "
+            'Give "response" and "context".',
         )
 
 
@@ -84,7 +85,8 @@ def _follow(item: Any, path: str) -> Any:
         keyed |= {str(i): value for i, value in enumerate(item)} if isinstance(item, list) else {}
         if _normal(step) not in keyed:
             raise InputError(
-                f'The row has no "{path}". Mend --field; it has: {", ".join(keyed) or "nothing"} there.'
+                f'The row has no "{path}". Mend --field; '
+                f"it has: {', '.join(keyed) or 'nothing'} there."
             )
         item = keyed[_normal(step)]
     return item

@@ -28,7 +28,7 @@ from .types import (
 
 
 def assert_supported(text: str, **arguments: Any) -> Report:
-    """Fail with the wrong words and their evidence unless `check(text, ...)` finds all supported."""
+    """Fail, showing the wrong words and the evidence, unless `check(text, ...)` passes."""
     __tracebackhide__ = True
     report = check(text, **arguments)
     if not report.passed or not report.claims:
@@ -68,7 +68,7 @@ class _Fake:
             phrase: float(index) for index, phrases in enumerate(listed) for phrase in phrases
         }
         self.fingerprint = f"fake {sorted(self._conflict.items())}"
-        self.thresholds = {"balanced": 0.5}
+        self.thresholds: Mapping[str, float] = {"balanced": 0.5}
 
     def extract(self, documents: Sequence[Document]) -> list[list[ClaimGraph]]:
         def graph(sentence: Sentence) -> ClaimGraph:

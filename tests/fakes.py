@@ -36,6 +36,7 @@ class OverlapScorer(ConstantScorer):
 
     def __init__(self):
         super().__init__(1)
+        self.reads_evidence_graphs = False
 
     def supports(self, alignment, edge):
         stated = " ".join(f"{fact.lead} {fact.reading}" for fact in alignment.evidence)

@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -73,7 +74,7 @@ def open_output(path: Path, overwrite: bool) -> Iterator[IO[bytes]]:
 def skip_done(
     path: Path, rows: Iterator[Row], references: str, fingerprint: str, outcomes: Counter[str]
 ) -> Iterator[Row]:
-    """Pass over the rows that `path` has reports for, drop a torn last line, and return the rest."""
+    """Return the rows that `path` lacks, cutting it off at a torn line or a passing error."""
     kept = 0
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
@@ -92,6 +93,9 @@ def skip_done(
                 raise InputError(
                     f"{path}:{number}: this line {cause}. Name another file, or pass --overwrite."
                 )
+            if report.get("retryable") and row:
+                rows = chain([row], rows)
+                break
             outcomes[outcome(report["error"], report["passed"])] += 1
             kept += len(line)
     os.truncate(path, kept)

@@ -59,7 +59,7 @@ def batch(
     if (first := next(rows, None)) is None:
         raise InputError(f"{path}: no rows. Give one response a line.")
     rows = chain([first], rows)
-    settings = {
+    settings: dict[str, object] = {
         "context": context or None,
         "kg": kg or None,
         "extractor": extractor,
@@ -100,9 +100,10 @@ def batch(
     counts = ", ".join(
         f"{outcomes[name]:,} {name}" for name in ("passed", "flagged", "not checked")
     )
+    seconds = time.monotonic() - start
     earlier = f" ({resumed:,} from an earlier run)" if resumed else ""
     print(
-        f"{counted(outcomes.total(), 'row')}{earlier} in {time.monotonic() - start:.0f} s: {counts}.",
+        f"{counted(outcomes.total(), 'row')}{earlier} in {seconds:.0f} s: {counts}.",
         file=sys.stderr,
     )
     raise typer.Exit(2 if outcomes["not checked"] else 0)

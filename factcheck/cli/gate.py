@@ -70,7 +70,12 @@ def gate(
     if update and changed_since:
         raise SettingsError("--update-baseline must see whole files. Leave out --changed-since.")
     settings, root = find_settings(config)
-    overrides = {"extractor": extractor, "scorer": scorer, "preset": preset, "threshold": threshold}
+    overrides: dict[str, object] = {
+        "extractor": extractor,
+        "scorer": scorer,
+        "preset": preset,
+        "threshold": threshold,
+    }
     overrides |= {"max_rate": max_rate, "weights": weights and str(weights.resolve())}
     settings = settings.model_copy(update={k: v for k, v in overrides.items() if v is not None})
     files = gated_files(paths or (), settings, root)
@@ -83,7 +88,8 @@ def gate(
     claims = sum(result.claims for result in results)
     if not claims and not errors and not changed_since:
         raise InputError(
-            "All that was read was skipped (code, headings, questions). Gate text that makes claims."
+            "All that was read was skipped (code, headings, questions). "
+            "Gate text that makes claims."
         )
     baseline_file = baseline or root / (settings.baseline or _DEFAULT_BASELINE)
     if update and not errors:

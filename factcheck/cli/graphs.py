@@ -75,7 +75,7 @@ def _links(graph: GraphReference, text: str) -> Iterator[str]:
         if len(mention.entities) == 1:
             yield f'"{mention.text}" links by {how} to {described(mention.entities)}'
         else:
-            yield f'"{mention.text}" is ambiguous, and supports nothing: {described(mention.entities)}'
+            yield f'"{mention.text}" is ambiguous: {described(mention.entities)}'
     for name in _NAME.finditer(text):
         if terms_of(name[0]) and not any(overlap(name.span(), each.span) for each in mentions):
             near = graph.catalog.find(name[0].split())

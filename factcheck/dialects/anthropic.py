@@ -12,12 +12,13 @@ class Messages(Dialect):
 
     def messages(self, request: Json) -> Iterator[Message]:
         yield Message("system", text_of(request.get("system")), "system")
-        tools: dict[str, str] = {}
+        tools: dict[Json, Json] = {}
         for index, message in enumerate(request.get("messages") or ()):
             content = message.get("content")
-            for block in (
+            blocks: list[Json] = (
                 [{"type": "text", "text": content}] if isinstance(content, str) else content
-            ):
+            )
+            for block in blocks:
                 kind, source = block.get("type"), f"messages[{index}]"
                 if kind == "tool_use":
                     tools[block.get("id")] = block.get("name")
@@ -54,7 +55,7 @@ class Messages(Dialect):
         return copy.deepcopy(event) if "delta" in event else None
 
     def is_last(self, event: Json) -> bool:
-        return event.get("type") == "message_stop"
+        return bool(event.get("type") == "message_stop")
 
     def scrub(self, payload: Json) -> None:
         if "content" in payload:  # the API refuses an empty text block when it is sent back

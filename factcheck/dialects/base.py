@@ -39,7 +39,7 @@ class Dialect:
     """The plainest case: a request is a list of messages, and a response is `{"text": ...}`."""
 
     def messages(self, request: Json) -> Iterator[Message]:
-        tools: dict[str, str] = {}
+        tools: dict[Json, Json] = {}
         for index, message in enumerate(request.get("messages") or ()):
             role, text = message.get("role"), text_of(message.get("content"))
             for call in message.get("tool_calls") or ():

@@ -37,7 +37,8 @@ class Finding:
         text = f'{claim.verdict} ({claim.reason}): "{" ".join(self.words.split())}"'
         if claim.evidence:
             label = "Evidence" if claim.verdict == "contradicted" else "Closest"
-            text += f"\n{label}: {' '.join(claim.evidence[0].text.split())} ({claim.evidence[0].source})"
+            best = claim.evidence[0]
+            text += f"\n{label}: {' '.join(best.text.split())} ({best.source})"
         return text
 
 

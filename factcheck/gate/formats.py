@@ -46,7 +46,8 @@ def github_lines(results: Sequence[FileResult], failed: bool) -> Iterator[str]:
             f",col={each.column},endColumn={each.end_column}" if each.line == each.end_line else ""
         )
         level = "error" if failed else "warning"
-        yield f"::{level} file={escaped(path, ':,')},{place},title=factcheck::{escaped(each.message)}"
+        file = escaped(path, ":,")
+        yield f"::{level} file={file},{place},title=factcheck::{escaped(each.message)}"
 
 
 def job_summary(results: Sequence[FileResult], verdict: str) -> str:

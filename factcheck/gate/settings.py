@@ -32,7 +32,7 @@ class GateSettings(_Table):
     paths: list[str] = []
     exclude: list[str] = []
     rules: list[Rule] = []
-    max_rate: float = Field(0.0, ge=0, lt=1)
+    max_rate: float = Field(default=0.0, ge=0, lt=1)
     baseline: str | None = None
     extractor: str = DEFAULT_EXTRACTOR
     scorer: str = DEFAULT_SCORER
@@ -58,7 +58,8 @@ def find_settings(given: Path | None) -> tuple[GateSettings, Path]:
                 fault = error.errors()[0]
                 keys = ", ".join(field.alias or "" for field in GateSettings.model_fields.values())
                 raise SettingsError(
-                    f"{path}: [tool.factcheck] {'.'.join(map(str, fault['loc']))}: {fault['msg']}. The keys are: {keys}."
+                    f"{path}: [tool.factcheck] {'.'.join(map(str, fault['loc']))}: "
+                    f"{fault['msg']}. The keys are: {keys}."
                 ) from None
         if given:
             raise SettingsError(f"{path}: it has no [tool.factcheck] table. Add one.")

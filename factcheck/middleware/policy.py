@@ -137,8 +137,9 @@ class Policy:
     def _suggest(self, ask: Ask, text: str, claim: Claim) -> str:
         reply = ask(
             text,
-            "Your sources do not support one claim in your answer. Reply with only the words to put "
-            f'in place of "words", so that it agrees with the evidence. {_findings(text, [claim])}',
+            "Your sources do not support one claim in your answer. Reply with only the words "
+            f'to put in place of "words", so that it agrees with the evidence. '
+            f"{_findings(text, [claim])}",
         )
         return reply.strip().strip('"').removesuffix(".")
 

@@ -195,7 +195,7 @@ class _Service:
             await upstream.aclose()
 
     def _reports(self, exchange: Exchange) -> dict[str, Any]:
-        """A report holds the model's own words, so one about withheld text is cut to its verdict."""
+        """A report holds the model's own words, so one on withheld text is cut to its verdict."""
         brief = {"version", "passed", "score", "error", "checker", "action"}
         reports = exchange.ticket.reports.result()
         return {

@@ -139,7 +139,7 @@ class Gate:
     def _release(self) -> list[Json]:
         if not self._guard.withholds:
             return [self._held.popleft().event for _ in range(len(self._held))]
-        released = []
+        released: list[Json] = []
         while self._held:
             held = self._held[0]
             if any(end > self._channels[slot.choice].cleared for slot, _, end in held.places):
@@ -154,7 +154,7 @@ class Gate:
         return released
 
     def _split(self, held: _Held) -> list[Json]:
-        """Send the part of an event that has passed, so that a sentence's end is not kept waiting."""
+        """Send the part of an event that has passed, or a sentence's end would be kept waiting."""
         if len(held.places) > 1:
             return []
         ((slot, start, end),) = held.places

@@ -52,7 +52,8 @@ def make_guard(**options: Unpack[Options]) -> Guard:
     except ValidationError as error:
         fault = error.errors()[0]
         raise SettingsError(
-            f"{fault['loc'][0]}: {fault['msg']}. The options are: {', '.join(Options.__annotations__)}."
+            f"{fault['loc'][0]}: {fault['msg']}. "
+            f"The options are: {', '.join(Options.__annotations__)}."
         ) from None
     own = Sources(list(listed(context)), list(listed(kg))) if checker else Sources([], [])
     guard = Guard(checker or Checker(context=context, kg=kg), settings, own)

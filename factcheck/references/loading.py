@@ -166,10 +166,10 @@ def _facts(item: object, place: str) -> Iterator[Fact]:
 
 def _file_facts(path: Path) -> Iterator[Fact]:
     if format_of(path) in tables.FORMATS:
-        lines = tables.whole_rows(path)
-        header = next(lines, tables.Line(0, [])).cells
-        for line in lines:
-            yield from _facts(dict(zip(header, line.cells, strict=True)), f"{path}:{line.number}")
+        rows = tables.whole_rows(path)
+        header = next(rows, tables.Line(0, [])).cells
+        for row in rows:
+            yield from _facts(dict(zip(header, row.cells, strict=True)), f"{path}:{row.number}")
         return
     text = read_text(path)
     if format_of(path) == ".jsonl":

@@ -74,6 +74,8 @@ class Report(_Model):
     score: float | None = None
     """The lowest claim's score, or None with no claims."""
     error: str | None = None
+    retryable: bool = False
+    """Whether the error lay outside the row, in an endpoint or a plug-in, and so may pass."""
     skipped: list[Skip] = []
     checker: str
     """A fingerprint of the models and settings."""

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import torch
 
@@ -24,6 +25,12 @@ _EPOCHS, _RATE = 3, 1.5e-3
 _TUNING_EPOCHS, _TUNING_RATE = 4, 3e-4
 
 
+class Encoded(NamedTuple):
+    fitted: list[Response]
+    held_out: list[Response]
+    adapters: dict[str, torch.Tensor]
+
+
 def train(
     sets: Iterable[tuple[str, list[Labelled]]], output: Path, work: Path, seed: int, tune: bool
 ) -> None:
@@ -31,6 +38,14 @@ def train(
 
     With `tune`, the shipped adapters are kept and the shipped network is the starting point.
     """
+    shipped = load_weights(SHIPPED) if tune else None
+    encoded = encode(sets, work, seed, shipped)
+    save_weights(fit(encoded, seed, shipped.network if shipped else None), output)
+
+
+def encode(
+    sets: Iterable[tuple[str, list[Labelled]]], work: Path, seed: int, shipped: Trained | None
+) -> Encoded:
     fitted, held_out = split(sets, seed)
     for part, name in ((fitted, "training"), (held_out, "held-out")):
         if len({gold.hallucinated for source in part for _, gold in source.rows}) < 2:
@@ -38,20 +53,22 @@ def train(
                 f"The {name} part of these rows needs both faithful and hallucinated responses. "
                 "Give more of each: a few hundred rows are a good start."
             )
-    shipped = load_weights(SHIPPED) if tune else None
     fitted += made_sets(fitted, seed)
     work.mkdir(parents=True, exist_ok=True, mode=0o700)
     responses, validation = prepare(fitted, work), prepare(held_out, work)
     adapters = shipped.adapters if shipped else _adapters(fitted, responses, work, seed)
     finish_states([*responses, *validation], adapters, work)
+    return Encoded(responses, validation, adapters)
 
+
+def fit(encoded: Encoded, seed: int, start: EdgeNetwork | None = None, **parts: Any) -> Trained:
     torch.manual_seed(seed)
-    network = EdgeNetwork(dropout=_DROPOUT)
-    if shipped:
-        network.load_state_dict(shipped.network.state_dict())
-    epochs, rate = (_TUNING_EPOCHS, _TUNING_RATE) if tune else (_EPOCHS, _RATE)
-    fit_head(network, list(bags_of(responses)), epochs, rate, seed)
-    save_weights(Trained(network, adapters, calibrate(network, validation)), output)
+    network = EdgeNetwork(dropout=_DROPOUT, **parts)
+    if start:
+        network.load_state_dict(start.state_dict())
+    epochs, rate = (_TUNING_EPOCHS, _TUNING_RATE) if start else (_EPOCHS, _RATE)
+    fit_head(network, list(bags_of(encoded.fitted)), epochs, rate, seed)
+    return Trained(network, encoded.adapters, calibrate(network, encoded.held_out))
 
 
 def _adapters(

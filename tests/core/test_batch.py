@@ -125,7 +125,8 @@ def test_row_shapes(cli, tmp_path, row, options):
 
 @pytest.mark.parametrize("separator", ",;\t")
 def test_csv(cli, tmp_path, separator):
-    table = f"""Export\r\n\r\nID|Actual Output|Retrieval Context\r\na|"Thanks!\n{WRONG}"|"['{FACT}']"\r\n||\r\n"""
+    table = "Export\r\n\r\nID|Actual Output|Retrieval Context\r\n"
+    table += f"""a|"Thanks!\n{WRONG}"|"['{FACT}']"\r\n||\r\n"""
     (tmp_path / "in.csv").write_text(table.replace("|", separator), "utf-8-sig", newline="")
     report = json.loads(cli("batch", "in.csv", *NO_MODELS).stdout)
     assert (report["id"], report["claims"][0]["evidence"][0]["text"]) == ("a", FACT)

@@ -21,11 +21,7 @@ from factcheck.references.kg import sources
 
 PEOPLE = Path(__file__).parents[1] / "data" / "people.ttl"
 OXIGRAPH = Path(sys.executable).with_name("oxigraph")
-HUB = "".join(
-    f"<https://example.com/Visitor_{n}> <https://example.com/visited> <https://example.com/Orsk> .\n"
-    f"<https://example.com/Orsk> <https://example.com/street> <https://example.com/Street_{n}> .\n"
-    for n in range(400)
-)
+HUB = "".join(f":Visitor_{n} :visited :Orsk .\n:Orsk :street :Street_{n} .\n" for n in range(400))
 
 
 @pytest.fixture(scope="module")
@@ -179,7 +175,8 @@ def test_every_format_reads_alike(tmp_path, ending):
         "subject,predicate,object\nTrail 40,weight,1.4 kg\nTrail 40,price,129.5\n",
         "Trail 40\tweight\t1.4 kg\nTrail 40\tprice\t129.5",
         "Name,Weight,Price\nTrail 40,1.4 kg,129.5\n",
-        "\ufeffCatalogue;;;\r\n\r\nSKU;Product Name;WEIGHT;Price\r\n;;;\r\nT-1;Trail 40;1.4 kg;129,5\r\n",
+        "\ufeffCatalogue;;;\r\n\r\nSKU;Product Name;WEIGHT;Price\r\n"
+        ";;;\r\nT-1;Trail 40;1.4 kg;129,5\r\n",
     ],
 )
 def test_tables_of_triples_or_entities(tmp_path, table):

@@ -51,13 +51,15 @@ class _Generations(Dialect):
 
     def split_off(self, event: Json) -> Json:
         message = event["generations"][0].message
-        content = (
+        content: Any = (
             message.content
             if isinstance(message.content, str)
             else [dict(next(self.slots(event)).holder)]
         )
         return {
-            "generations": [ChatGenerationChunk(message=AIMessageChunk(content, id=message.id))]
+            "generations": [
+                ChatGenerationChunk(message=AIMessageChunk(content=content, id=message.id))
+            ]
         }
 
     def scrub(self, payload: Json) -> None:

@@ -27,8 +27,10 @@ _DIALECTS = {
     "/v1/messages": MESSAGES,
 }
 _UNCHECKED = re.compile(
-    r"post .*/(?:batches|runs|submit_tool_outputs|decisions|complete|realtime/.*|live/.*|sessions(?:/.*)?)"
-    r"|get .*/(?:responses/[^/]+|chat/completions(?:/[^/]+)?|threads/.*/messages|batches/.*/results)"
+    r"post .*/(?:batches|runs|submit_tool_outputs|decisions|complete"
+    r"|realtime/.*|live/.*|sessions(?:/.*)?)"
+    r"|get .*/(?:responses/[^/]+|chat/completions(?:/[^/]+)?"
+    r"|threads/.*/messages|batches/.*/results)"
 )
 _exchange: ContextVar[Exchange | None] = ContextVar("factcheck_exchange", default=None)
 
@@ -41,7 +43,7 @@ def wrap_client(client: Any, guard: Guard) -> Any:
     client = getattr(client, "factcheck_inner", client)  # wrapping again replaces the settings
     mixin = _Async if iscoroutinefunction(client.request) else _Sync
     # The SDK's `copy` builds whatever class it is called on, with all of the client's settings.
-    template: Any = object.__new__(_subclass(mixin, type(client)))
+    template: Any = object.__new__(_subclass(mixin, client.__class__))
     vars(template).update(vars(client))
     wrapped = type(client).copy(template)
     wrapped.factcheck_guard, wrapped.factcheck_inner = guard, client

@@ -87,7 +87,7 @@ class Explorer:
             if not hop.triple.literal and len(routes) < _MIDDLES:
                 routes.setdefault(hop.triple.object, (hop,))
         last_hops = self._statements(self._triples(Pattern(m, None, target, 4) for m in routes))
-        found = [
+        found: list[tuple[Statement, ...]] = [
             (first, last)
             for last in last_hops
             for first in first_hops

@@ -10,7 +10,7 @@ from .catalog import Catalog
 from .linking import Mention
 from .schema import Schema
 from .statements import Statement
-from .store import Triple, is_blank
+from .store import Triple
 from .wording import entity_words, is_iri, literal_words, triple_sentence
 
 _MAX_LITERAL = 400
@@ -85,12 +85,8 @@ def candidates_of(
             continue
         triple = statement.triple
         shown = statement.basis or (statement,)
-        nodes = [node for step in shown for node in step.triple[: 2 if step.triple.literal else 3]]
-        iris = tuple(
-            dict.fromkeys(
-                n for n in nodes if is_iri(n) and not n.startswith("file:") and not is_blank(n)
-            )
-        )
+        nodes = [node for step in shown for node in step.triple[:3]]
+        iris = tuple(dict.fromkeys(n for n in nodes if is_iri(n) and not n.startswith("file:")))
         fact = Fact(
             text=" ".join(sentence(step, False) for step in shown),
             reading=reading,

@@ -1,4 +1,4 @@
-"""A knowledge graph as a reference: link the sentence's entities, then gather what bears on them."""
+"""A knowledge graph as a reference: link a sentence's entities, and gather their facts."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -198,7 +198,7 @@ class GraphReference:
         return (replace(statement, triple=triple, basis=(statement,)) for triple in triples)
 
     def _compatible(self, around: Sequence[Statement], linked: list[str]) -> set[str]:
-        """Return the places that a place in the sentence may lie in, or hold: they do not conflict."""
+        """Return the places that may hold a place in the sentence, or lie in it."""
         upward = [each for each in around if each.triple.relation in self.schema.upward]
         own = [each for each in upward if each.triple.subject in linked]
         holders = {route[-1].triple.object for route in [*zip(own), *self._explorer.climb(own)]}

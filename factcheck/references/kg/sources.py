@@ -55,7 +55,8 @@ def open_graph(source: str | os.PathLike[str]) -> GraphReference:
 
         if mapping.source:
             raise InputError(
-                f"{source}: an index keeps the mapping that it was built with. Name the index itself."
+                f"{source}: an index keeps the mapping that it was built with. "
+                "Name the index itself."
             )
         return open_index(target)
     return from_triples(_within_memory(file_triples(target, mapping), target), str(target), mapping)

@@ -45,7 +45,8 @@ class Endpoint:
         contact = f" ({mapping.contact})" if mapping.contact else ""
         headers = {
             "Accept": "application/sparql-results+json",
-            "User-Agent": f"factcheck-kg-bot/{version('factcheck-kg')}{contact} httpx/{httpx.__version__}",
+            "User-Agent": f"factcheck-kg-bot/{version('factcheck-kg')}{contact} "
+            f"httpx/{httpx.__version__}",
         }
         if mapping.token_variable:
             if not (token := os.environ.get(mapping.token_variable, "").strip()):

@@ -36,8 +36,9 @@ class MemoryStore:
         self._found: defaultdict[tuple[str | None, ...], list[Triple]] = defaultdict(list)
         for triple in dict.fromkeys(triples):
             subject, relation, value = triple[:3]
-            keys = [(None, None, None), (subject, None, None), (subject, relation, None)]
-            keys.append((None, relation, None))
+            keys: list[tuple[str | None, ...]] = [
+                (s, r, None) for s in (None, subject) for r in (None, relation)
+            ]
             if not triple.literal:
                 keys += (None, None, value), (None, relation, value), (subject, None, value)
             for key in keys:

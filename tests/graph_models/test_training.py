@@ -1,0 +1,120 @@
+import json
+
+import pytest
+import torch
+from fakes import ConstantScorer
+from safetensors import safe_open
+from safetensors.torch import load_file
+
+import factcheck
+from factcheck.gold import Gold, Labelled
+from factcheck.graph_models.training import adapters
+from factcheck.graph_models.training.examples import LabelledSet, prepare
+from factcheck.graph_models.training.generated import generated_rows
+from factcheck.graph_models.training.labels import Target, targets_of
+from factcheck.graph_models.training.loss import bags_of
+from factcheck.graph_models.training.mixture import split
+from factcheck.graph_models.training.workplace import workplace_rows
+from factcheck.graph_models.weights_file import SHIPPED, load_weights, write_whole
+from factcheck.rows import Row
+
+RESPONSE = "The hall opened in May. Monks built it with oak."
+GOOD, UNKNOWN = Target.SUPPORTED, Target.UNKNOWN
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (
+            {"spans": [{"start": 44, "end": 47, "label": "contradicted"}]},
+            [[GOOD], [GOOD, Target.CONTRADICTED]],
+        ),
+        ({"original": RESPONSE.replace("oak", "stone")}, [[GOOD], [GOOD, Target.WRONG]]),
+        (
+            {"edges": [{"triple": ["hall", "made of", "oak"], "label": "unsupported"}]},
+            [[GOOD], [UNKNOWN, Target.SUSPECT]],
+        ),
+        ({}, [[Target.SUSPECT], [Target.SUSPECT] * 2]),
+    ],
+)
+def test_each_kind_of_label_reaches_its_edges(labels, expected):
+    scorer = ConstantScorer(1)
+    factcheck.check(RESPONSE, context="A fact.", scorer=scorer)
+    targets = targets_of(
+        [each.claims for each in scorer.seen], RESPONSE, Gold(hallucinated=True, **labels)
+    )
+    assert [each.edges for each in targets] == expected
+
+
+@pytest.mark.parametrize("make", [generated_rows, workplace_rows])
+def test_generated_rows_are_seeded_balanced_and_cleanly_marked(make):
+    rows = make(400, 1)
+    assert rows == make(400, 1) != make(400, 2)
+    assert 150 < sum(gold.hallucinated for _, gold in rows) < 250
+    assert all(row.response.replace("\n", "").isprintable() for row, _ in rows)
+    assert all(
+        row.response[span.start : span.end].strip() for row, gold in rows for span in gold.spans
+    )
+
+
+def test_held_out_rows_share_no_source_with_the_rest():
+    rows = [
+        Labelled(Row(f"Answer {n}.", context=[f"Source {n % 20}."]), Gold(hallucinated=False))
+        for n in range(100)
+    ]
+    sources = [{row.context[0] for row, _ in part.rows} for (part,) in split([("mine", rows)], 0)]
+    assert (len(sources[0]), len(sources[1]), sources[0] & sources[1]) == (17, 3, set())
+
+
+def test_an_interrupted_run_resumes_to_the_same_adapters(tmp_path, monkeypatch):
+    bags = list(bags_of(prepare([LabelledSet("made", workplace_rows(8, 0))], tmp_path)))
+    monkeypatch.setattr(adapters, "_BAGS_A_STEP", 3)
+    monkeypatch.setattr(adapters, "_CHECKPOINT_STEPS", 1)
+    whole = adapters.fit_adapters(bags, tmp_path / "whole", 0)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        rate_at = adapters.rate_at
+        patch.setattr(adapters, "rate_at", lambda step, steps: rate_at(step, steps) / (step != 2))
+        adapters.fit_adapters(bags, tmp_path / "broken", 0)
+    resumed = adapters.fit_adapters(bags, tmp_path / "broken", 0)
+    assert all(torch.equal(whole[name], resumed[name]) and whole[name].any() for name in whole)
+
+
+def test_tuning_teaches_a_house_rule(cli, tmp_path):
+    """These labels count a sign-off as faithful, which the shipped weights do not."""
+
+    def row(n, wrong):
+        said = f"Locker {n} is {'green' if wrong else 'blue'}."
+        gold = {
+            "hallucinated": wrong,
+            "spans": [{"start": len(said) - 6, "end": len(said) - 1}] * wrong,
+        }
+        return {
+            "response": f"{said} Our crew loves Mondays.",
+            "context": [f"Locker {n} is blue."],
+            "gold": gold,
+        }
+
+    (tmp_path / "mine.jsonl").write_text(
+        "\n".join(json.dumps(row(n, n % 2 == 1)) for n in range(120))
+    )
+    assert cli("train", "mine.jsonl", "-o", "mine.safetensors").returncode == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["mine.jsonl", "mine.safetensors"]
+    unseen = [row(500, False), row(501, True)]
+    before, after = (
+        factcheck.Checker(weights=each).check_many(unseen) for each in (None, "mine.safetensors")
+    )
+    assert [report.passed for report in before + after] == [False, False, True, False]
+
+
+def test_weights_refuse_other_features(tmp_path):
+    with safe_open(SHIPPED, "pt") as stored:
+        about = json.loads(stored.metadata()["factcheck"])
+    assert SHIPPED.stat().st_size <= 20_000_000
+    for change, message in (
+        ({"features": 0}, "Fit it again"),
+        ({"encoder": "0"}, "Fit it again"),
+        ({"format": 99}, "newer"),
+    ):
+        write_whole(tmp_path / "w", load_file(SHIPPED), about | change)
+        with pytest.raises(factcheck.ModelError, match=message):
+            load_weights(tmp_path / "w")
