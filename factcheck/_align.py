@@ -1,7 +1,7 @@
 """From a response and its references to claim graphs with evidence: all that precedes scoring."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from threading import Lock
 
@@ -131,7 +131,7 @@ class Reader:
         references: Sequence[Reference],
         only: Sequence[Span] | None = None,
     ) -> None:
-        self._only = only
+        self._only, self._identity = only, object()
         self._aligner, self._question, self._references = aligner, question, references
         trusted = [each for each in references if getattr(each, "role", None) != "user"]
         self._trusted = trusted or references
@@ -169,8 +169,11 @@ class Reader:
             asked = [queries[index] for index in indexes]
             retrievals = zip(*(each.retrieve(asked) for each in references), strict=True)
             return [
-                self._aligner.align(
-                    graphs[index], queries[index], found, references, budgets[index]
+                replace(
+                    self._aligner.align(
+                        graphs[index], queries[index], found, references, budgets[index]
+                    ),
+                    response=self._identity,
                 )
                 for index, found in zip(indexes, retrievals, strict=True)
             ]
@@ -194,7 +197,13 @@ class Reader:
         subjects = dict.fromkeys(edge.subject.text for edge in graph.edges[:2])
         background = " ; ".join([*subjects, *earlier, (self._question or "")[-500:]])
         self._statements.append(graph.statement.text)
-        return Query(graph.statement.text, index_terms(graph.statement.text), background)
+        # A relation that the extractor names itself, as REBEL does Wikidata's, is sought by name.
+        named = " ".join(edge.relation.text for edge in graph.edges if not edge.relation.span)
+        return Query(
+            graph.statement.text,
+            index_terms(graph.statement.text).union(terms_of(named)),
+            background,
+        )
 
 
 def _owner(graph: ClaimGraph, span: Span) -> tuple[str, str]:

@@ -54,7 +54,7 @@ class Checker:
     Args:
         context: Passages (strings), records (mappings), and files or folders (`Path`s).
         kg: RDF files, rdflib graphs and `(subject, relation, object)` triples.
-        extractor: The name of an installed extractor, or an instance.
+        extractor: The name of an installed extractor, several joined by `+`, or an instance.
         scorer: The name of an installed scorer, or an instance.
         preset: `balanced`, or `precise` for fewer false alarms.
         threshold: Flag claims that score below this, in place of the preset's threshold.
@@ -187,7 +187,7 @@ class Checker:
         if isinstance(scorer, str):
             scorer = _plugins.shared("scorer", scorer)
         if isinstance(extractor, str):
-            extractor = _plugins.shared("extractor", extractor)
+            extractor = _plugins.extractor(extractor)
         assert not isinstance(extractor, str) and not isinstance(scorer, str)
         if self._preset not in scorer.thresholds:
             raise SettingsError(
@@ -238,7 +238,8 @@ class Checker:
 
 def _require(kind: _plugins.Kind, plugin: object, protocol: type) -> None:
     if isinstance(plugin, str):
-        _plugins.find(kind, plugin)
+        for name in plugin.split("+") if kind == "extractor" else [plugin]:
+            _plugins.find(kind, name)
     elif not isinstance(plugin, protocol):
         raise SettingsError(
             f"The {kind} is of type {type(plugin).__name__}. Give a name, or an object that "

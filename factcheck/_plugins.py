@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
-from threading import Lock
+from threading import RLock
 from typing import Any, Literal
 
+from ._combined import CombinedExtractor
 from .errors import FactcheckError, PluginError, SettingsError
+from .types import Extractor
 
 Kind = Literal["extractor", "scorer", "trainer"]
 
 _instances: dict[tuple[Kind, str], Any] = {}
-_lock = Lock()
+_lock = RLock()  # one plug-in may ask for another
 
 
 def find(kind: Kind, name: str) -> EntryPoint:
@@ -38,6 +41,22 @@ def shared(kind: Kind, name: str) -> Any:
         if (kind, name) not in _instances:
             _instances[kind, name] = load(kind, name)()
         return _instances[kind, name]
+
+
+def extractor(name: str) -> Extractor:
+    """Return an extractor by its name, or several joined by `+` as one."""
+    parts: list[Extractor] = [shared("extractor", part) for part in name.split("+")]
+    return CombinedExtractor(parts) if parts[1:] else parts[0]
+
+
+def extra(module: str, name: str) -> Any:
+    """Import a module that only the extra `name` installs."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise SettingsError(
+            f"This needs the extra {name!r}. In the checkout, run: pip install '.[{name}]'"
+        ) from None
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from ._align import Reading
 from ._ranks import may_rest_on_the_user
 from ._verdicts import foreign_claim, judge
 from .errors import PluginError
-from .reports import Claim, Report, Skip
+from .reports import Claim, Report, Skip, Usage
 from .text.asides import Aside
 from .types import Alignment, Judgement, Scorer
 
@@ -48,6 +48,7 @@ def _claims(
             for index, alignment in enumerate(reading.alignments)
             for place, edge in enumerate(alignment.claims.edges)
             if sentences[index][place].verdict == "unsupported"
+            and not sentences[index][place].error
             and may_rest_on_the_user(alignment, edge, judgements[index][place])
         ]
         indexes = sorted({index for index, _ in open_edges})
@@ -70,7 +71,14 @@ def assemble(
     checker: str,
     row_id: str | int | None = None,
 ) -> Report:
+    error = next((claim.error for claim in claims if claim.error), None)
+    spent = [claim.tokens for claim in claims if claim.tokens is not None]
     return Report(
+        error=error,
+        retryable=bool(error),
+        usage=Usage(share_sent=len(spent) / len(claims), tokens=round(sum(spent)))
+        if spent
+        else None,
         id=row_id,
         response=text,
         passed=not any(claim.flagged for claim in claims),

@@ -53,11 +53,15 @@ def judge(
         for fact in alignment.evidence
     )
     for edge, judgement in zip(alignment.claims.edges, judgements, strict=True):
-        cited = _cite(alignment, edge, terms)
+        cited = [alignment.evidence[index] for index in judgement.cites] or _cite(
+            alignment, edge, terms
+        )
         score = round(judgement.supported, 4)
         ruling = _overrule(alignment, edge, cited)
         if not ruling and in_conversation and not has_result and is_claimed_action(edge):
             ruling = _Ruling("unsupported", "no tool result", hull(edge.adds), [])
+        if judgement.error and not ruling:
+            ruling = _Ruling("unsupported", "not checked", hull(edge.adds), [])
         if ruling:
             score = 0.0
         elif score < threshold:
@@ -87,6 +91,8 @@ def judge(
             score=score,
             evidence=[_evidence(fact) for fact in dict.fromkeys([*facts, *dissent[:2]])],
             correction=correction,
+            error=judgement.error,
+            tokens=judgement.tokens,
         )
 
 

@@ -161,6 +161,8 @@ class Alignment:
     values: tuple[Comparison, ...]
     """Each number, date, version or identifier of the statement, compared with the evidence."""
     ambiguous: tuple[Span, ...] = ()
+    response: object = None
+    """Equal for the sentences of one response."""
 
 
 @dataclass(frozen=True)
@@ -171,6 +173,12 @@ class Judgement:
     contradicted: float
     blame: tuple[Span, ...] = ()
     """Which of the edge's words are at fault if it is flagged. Empty means all that it adds."""
+    cites: tuple[int, ...] = ()
+    """The evidence that it rests on, if the scorer can say."""
+    error: str | None = None
+    """Why the edge could not be judged."""
+    tokens: float | None = None
+    """The edge's share of the tokens spent, if an LLM was asked."""
 
 
 @runtime_checkable

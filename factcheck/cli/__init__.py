@@ -10,6 +10,7 @@ from ..reports.terminal import printable
 from .batch import batch
 from .check import check
 from .evaluate import calibrate, evaluate
+from .extract import extract
 from .gate import gate
 from .graphs import index, inspect
 from .models import download, train
@@ -29,6 +30,7 @@ app.command()(batch)
 app.command()(gate)
 app.command()(report)
 app.command()(serve)
+app.command()(extract)
 app.command()(index)
 app.command()(inspect)
 app.command("eval")(evaluate)

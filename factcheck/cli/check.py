@@ -57,4 +57,4 @@ def check(
         print(report.to_json())
     else:
         Console(highlight=False).print(render(report, every_claim))
-    raise typer.Exit(0 if report.passed else 1)
+    raise typer.Exit(2 if report.error else int(not report.passed))

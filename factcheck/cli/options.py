@@ -32,8 +32,10 @@ GraphOption = Annotated[
         help="An RDF, CSV or mapping file, an index, a SPARQL URL or wikidata. Repeatable.",
     ),
 ]
-ExtractorOption = Annotated[str, Option(metavar="NAME", help="Turns sentences into triples.")]
-ScorerOption = Annotated[str, Option(metavar="NAME", help="Judges each triple.")]
+ExtractorOption = Annotated[
+    str, Option(metavar="NAME", help="openie, rebel, amr or llm. Join several with +.")
+]
+ScorerOption = Annotated[str, Option(metavar="NAME", help="gnn, nli, llm or cascade.")]
 PresetOption = Annotated[
     str, Option(metavar="NAME", help="balanced, or precise for fewer false alarms.")
 ]

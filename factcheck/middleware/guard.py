@@ -65,7 +65,9 @@ class Guard:
     def faults(self, claims: Sequence[Claim]) -> list[Claim]:
         """Return the claims that the policy acts on."""
         only = self.settings.flag == "contradicted"
-        return [c for c in claims if c.verdict == "contradicted" or (c.flagged and not only)]
+        return [
+            c for c in claims if c.error or c.verdict == "contradicted" or (c.flagged and not only)
+        ]
 
     def is_sampled(self) -> bool:
         return random.random() < self.settings.sample

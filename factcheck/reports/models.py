@@ -45,6 +45,10 @@ class Claim(_Model):
     evidence: list[Evidence] = []
     correction: str | None = None
     """What the reference has in place of the words at fault, where it has exactly one value."""
+    error: str | None = None
+    """Why the scorer could not judge it."""
+    tokens: float | None = None
+    """Its share of the tokens spent, if it was sent to an LLM."""
     negated: bool = False
     modality: str | None = None
     attribution: str | None = None
@@ -61,6 +65,14 @@ class Skip(_Model):
     start: int
     end: int
     reason: str
+
+
+class Usage(_Model):
+    """What an LLM judge was asked."""
+
+    share_sent: float
+    """Of the response's claims."""
+    tokens: int
 
 
 class Report(_Model):
@@ -80,6 +92,7 @@ class Report(_Model):
     checker: str
     """A fingerprint of the models and settings."""
     claims: list[Claim] = []
+    usage: Usage | None = None
     input: str | None = None
     """From `factcheck batch`: a digest of the row and its references, by which a run resumes."""
     action: Literal["blocked", "corrected", "redacted", "replaced", "retried"] | None = None

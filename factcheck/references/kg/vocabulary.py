@@ -17,6 +17,9 @@ TYPE, SUBCLASS = f"{RDF}type", f"{RDFS}subClassOf"
 LABEL, FULL_NAME, ALIAS, GIVEN_NAME, FAMILY_NAME = 0, 10, 20, 40, 41
 """Ranks of names. The lowest is the one shown; a foreign label counts as a late alias."""
 
+# Reification says who stated a triple, as `factcheck extract` writes it. It is no fact itself.
+_PROVENANCE = [RDF + part for part in ("subject", "predicate", "object")]
+_PROVENANCE += [f"urn:factcheck-kg:{part}" for part in ("source", "start", "end", "sentence")]
 _LABELS = ("prefLabel", "label", "name", "title")
 _ALIASES = ("altLabel", "alternateName", "alias", "nick", "acronym")
 _PARTS = {"givenName": GIVEN_NAME, "firstName": GIVEN_NAME}
@@ -90,7 +93,7 @@ def is_fact(triple: Triple, mapping: GraphMapping) -> bool:
             return False
     if relation == TYPE:
         return not triple.object.startswith((OWL[:-1], RDF, RDFS, WIKIBASE))
-    schema = relation.startswith((OWL[:-1], WIKIBASE)) or (
+    schema = relation.startswith((OWL[:-1], WIKIBASE, *_PROVENANCE)) or (
         relation.startswith(RDFS) and local_name(relation) not in ("subClassOf", "comment")
     )
     return not schema

@@ -14,6 +14,7 @@ _VERBS = frozenset(
     "provides serves runs treats causes works lives belongs depends reports costs weighs shares "
     "wrote won built made born died".split()
 )
+_AUXILIARIES = frozenset("do does did can could may might will would must should not if".split())
 _IRI = re.compile(r"[a-z][a-z\d+.-]*://|urn:")
 # Dates known only to the year or the month. Wikibase writes a bare year as 1 January.
 _COARSE_DATE = re.compile(
@@ -56,6 +57,8 @@ def triple_sentence(subject: str, relation: str, value: str) -> str:
     words = relation.split() or [""]
     first, last = words[0], words[-1]
     participle = first.endswith("ed") and first not in ("speed", "breed", "seed", "bed")
+    if first in _AUXILIARIES:
+        return f"{subject} {relation} {value}".rstrip() + "."
     if relation in ("type", "instance of"):
         return f"{subject} is a {value}."
     if participle and (last in _PREPOSITIONS or words[1:2] == ["in"]):

@@ -1,0 +1,67 @@
+"""`factcheck extract`: a text's graph."""
+
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from .. import _plugins
+from .._checker import DEFAULT_EXTRACTOR
+from .._files import decode, read_text
+from ..errors import InputError
+from ..extraction import extract_triples, turtle
+from ..references.loading import files_in
+from ..reports.terminal import printable
+from . import options
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    TURTLE = "turtle"
+
+
+def extract(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Files, folders, or - for standard input."),
+    ],
+    output_format: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
+    extractor: options.ExtractorOption = DEFAULT_EXTRACTOR,
+) -> None:
+    """Print the triples of some text. As Turtle, they are a graph that --kg takes."""
+    texts = {
+        str(file): decode(sys.stdin.buffer.read(), "standard input")
+        if str(file) == "-"
+        else read_text(file)
+        for path in paths
+        for file in files_in(path)
+    }
+    model = _plugins.extractor(extractor)
+    with _plugins.blamed("Extracting"):
+        triples = [
+            triple for name, text in texts.items() for triple in extract_triples(model, text, name)
+        ]
+    if not triples:
+        raise InputError("The text claims nothing, so it has no graph. Give text that does.")
+    if output_format is Format.TURTLE:
+        sys.stdout.buffer.write(turtle(triples))
+    elif output_format is Format.JSON:
+        print(json.dumps([triple._asdict() for triple in triples], indent=1))
+    else:
+        table = Table("subject", "relation", "object", "place", box=None)
+        for each in triples:
+            line = texts[each.source].count("\n", 0, each.start) + 1
+            table.add_row(
+                *(
+                    Text(printable(cell))
+                    for cell in (each.subject, each.relation, each.object, f"{each.source}:{line}")
+                )
+            )
+        Console().print(table)

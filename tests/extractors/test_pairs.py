@@ -1,0 +1,119 @@
+"""One contract for every extractor with every scorer, each chosen by name.
+
+REBEL and the AMR parser are tiny stand-ins here, and the LLM is a script behind a server.
+"""
+
+import json
+import sys
+
+import pytest
+import stand_ins
+from providers import provider
+from scripted_llm import over_http
+
+import factcheck
+from factcheck import _plugins
+from factcheck.text.rewrite import overlap
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:transformers")
+REFERENCE = [stand_ins.SENTENCE, "The bridge cost $48 million."]
+EXTRACTORS = [
+    "openie",
+    "rebel",
+    "amr",
+    "llm",
+    "openie+rebel",
+    "silent",
+]  # the last is a third party's
+
+
+@pytest.fixture(scope="module", autouse=True)
+def models(tmp_path_factory):
+    rebel = stand_ins.build(
+        tmp_path_factory.mktemp("rebel"), stand_ins.REBEL_OUTPUT, ("<triplet>", "<subj>", "<obj>")
+    )
+    amr = stand_ins.build(tmp_path_factory.mktemp("amr"), stand_ins.AMR_OUTPUT)
+    with provider() as server, pytest.MonkeyPatch.context() as patch:
+        server.replies = [over_http]
+        settings = {"REBEL_MODEL": rebel, "AMR_MODEL": amr, "LLM_URL": server.url, "LLM_MODEL": "m"}
+        for name, value in settings.items():
+            patch.setenv(f"FACTCHECK_{name}", str(value))
+        yield
+
+
+@pytest.mark.parametrize("scorer", ["gnn", "nli", "llm", "cascade"])
+@pytest.mark.parametrize("extractor", EXTRACTORS)
+def test_contract(extractor, scorer):
+    checker = factcheck.Checker(context=REFERENCE, extractor=extractor, scorer=scorer)
+    faults = {
+        "Mira Solberg was born in Graz.": "Graz",
+        "The bridge cost $84 million.": "$84 million",
+        "Camels fly south.": "fly",
+    }
+    true, *false = checker.check_many([f"Hello! {stand_ins.SENTENCE}", *faults])
+    assert (true.passed, true.skipped[0].text) == (True, "Hello!")
+    assert {claim.evidence[0].text for claim in true.claims} == {stand_ins.SENTENCE}
+    for report, words in zip(false, faults.values(), strict=True):
+        start = report.response.index(words)
+        assert not report.error
+        assert any(
+            overlap((claim.start, claim.end), (start, start + len(words)))
+            for claim in report.flagged
+        )
+
+
+@pytest.mark.parametrize(
+    ("extractor", "relations"),
+    [
+        ("rebel", ["place of birth"]),
+        ("amr", ["bear in"]),
+        ("llm", ["was born in"]),
+        ("openie+rebel", ["was born in"]),
+    ],
+)
+def test_the_models_triple_is_kept_once_and_its_inventions_are_dropped(
+    cli, tmp_path, extractor, relations
+):
+    (tmp_path / "a.txt").write_text(stand_ins.SENTENCE)
+    triples = json.loads(
+        cli("extract", "a.txt", "--extractor", extractor, "--format", "json").stdout
+    )
+    whole = [each for each in triples if each["relation"]]
+    assert [(each["subject"], each["relation"], each["object"]) for each in whole] == [
+        ("Mira Solberg", relation, "Bergen") for relation in relations
+    ]
+
+
+def test_documents_become_a_graph_that_kg_takes(cli, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "a.md").write_text(
+        '# People\n\nMaria Costa founded "Corvid" Press. She does not own a boat.'
+    )
+    assert "a.md:3" in cli("extract", "docs").stdout
+    (tmp_path / "g.ttl").write_text(cli("extract", "docs", "--format", "turtle").stdout)
+    assert "docs/a.md" in (tmp_path / "g.ttl").read_text()
+    texts = ["Maria Costa founded Corvid Press.", "Maria Costa owns a boat."]
+    assert [report.passed for report in factcheck.Checker(kg="g.ttl").check_many(texts)] == [
+        True,
+        False,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("extractor", "missing", "command"),
+    [
+        ("amr", "amrlib", "pip install '.[amr]'"),
+        ("rebel", "transformers", "pip install '.[rebel]'"),
+        ("amr", "FACTCHECK_AMR_MODEL", "curl -L"),
+        ("rebel", "FACTCHECK_REBEL_MODEL", "factcheck download --extractor rebel"),
+        ("llm", "FACTCHECK_LLM_MODEL", "export FACTCHECK_LLM_URL"),
+    ],
+)
+def test_what_is_missing_names_its_command(cli, monkeypatch, tmp_path, extractor, missing, command):
+    monkeypatch.setattr(_plugins, "_instances", {})
+    if missing.isupper():
+        monkeypatch.setenv(missing, "" if extractor == "llm" else str(tmp_path))
+    else:
+        monkeypatch.setitem(sys.modules, missing, None)
+    result = cli("download", "--extractor", extractor, "--scorer", "overlap")
+    assert (result.returncode, command in result.stderr) == (2, True)
