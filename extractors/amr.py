@@ -29,7 +29,8 @@ class AmrExtractor(ModelExtractor):
         )
         if not (path / "amrlib_meta.json").is_file():
             raise ModelError(
-                f"There is no amrlib parser in {path}. Run: mkdir -p '{path}' && curl -L {_ARCHIVE} "
+                f"There is no amrlib parser in {path}. Run: mkdir -p '{path}' "
+                f"&& curl -L {_ARCHIVE} "
                 f"| tar -xz --strip-components=1 -C '{path}'"
             )
         super().__init__()

@@ -95,7 +95,15 @@ class Aligner:
             budget,
         )
         facts = tuple(candidate.fact for candidate in chosen)
-        stated = [StatedText(c.fact.reading, c.fact.lead, c.nearby_terms) for c in chosen]
+        stated = [
+            StatedText(
+                c.fact.reading,
+                c.fact.lead,
+                c.nearby_terms,
+                (c.fact.triple or ("",))[0].partition(", ")[0],
+            )
+            for c in chosen
+        ]
         return Alignment(
             claims=graph,
             evidence=facts,

@@ -32,6 +32,7 @@ from .types import Extractor, Reference, Scorer
 
 DEFAULT_EXTRACTOR = "openie"
 DEFAULT_SCORER = "gnn"
+_VERSION = version("factcheck-kg")
 _ROWS_AT_ONCE = 16
 
 _references = ReferenceCache()
@@ -194,7 +195,7 @@ class Checker:
                 f"Unknown preset {self._preset!r}. This scorer has: {', '.join(scorer.thresholds)}."
             )
         threshold = self._threshold or scorer.thresholds[self._preset]
-        parts = version("factcheck-kg"), extractor.fingerprint, scorer.fingerprint, threshold
+        parts = _VERSION, extractor.fingerprint, scorer.fingerprint, threshold
         fingerprint = hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
         return _Models(
             Aligner(extractor, scorer.reads_evidence_graphs), scorer, threshold, fingerprint

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from threading import RLock
@@ -17,6 +18,7 @@ _instances: dict[tuple[Kind, str], Any] = {}
 _lock = RLock()  # one plug-in may ask for another
 
 
+@cache
 def find(kind: Kind, name: str) -> EntryPoint:
     installed = entry_points(group=f"factcheck.{kind}s")
     if name not in installed.names:

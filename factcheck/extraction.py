@@ -75,7 +75,7 @@ def turtle(triples: Iterable[Extracted]) -> bytes:
             "predicate": relation,
             "object": value,
         }
-        place = {
+        place: dict[str, str | int] = {
             "source": each.source,
             "start": each.start,
             "end": each.end,

@@ -39,11 +39,15 @@ class Row:
                 f"The response has {len(self.response):,} characters, and the limit is "
                 f"{MAX_RESPONSE:,}. Check it in parts."
             )
-        if broken := _SURROGATE.search(f"{self.response}{self.question}"):
-            raise InputError(
-                f"The text holds half of a character (U+{ord(broken[0]):04X}), as it does when "
-                "cut inside an emoji. Remove it."
-            )
+        require_whole_characters(f"{self.response}{self.question}", "The text")
+
+
+def require_whole_characters(text: str, name: str) -> None:
+    if broken := _SURROGATE.search(text):
+        raise InputError(
+            f"{name} holds half of a character (U+{ord(broken[0]):04X}), as text does when it is "
+            "cut inside an emoji. Remove it."
+        )
 
 
 def type_of(value: object) -> str:

@@ -3,8 +3,10 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +17,10 @@ from .errors import InputError
 FORMATS = (".csv", ".tsv")
 _SAMPLE_LINES = 200
 _MAX_CELL = 1 << 24
-_DECIMAL_COMMA = re.compile(r"-?\d{1,3}(?:\.\d{3})*,\d{1,2}|-?\d+,\d{1,2}")
+_DATE = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4})")
+_NUMBER = re.compile(r"-?(?:\d{1,3}(?: \d{3})+|\d+)(?:\.\d+)?(?:[eE][+-]\d\d?)?")
+_MISSING = frozenset("NaN nan n/a N/A null NULL #N/A #REF! #VALUE! #DIV/0! #NAME?".split())
+_DECIMAL_COMMA = re.compile(r"-?\d{1,3}(?:[.\s]\d{3})*,\d{1,2}|-?\d+,\d{1,2}")
 
 
 class Line(NamedTuple):
@@ -80,12 +85,37 @@ def read_table(path: Path) -> Iterator[Line]:
 
 
 def whole_rows(path: Path) -> Iterator[Line]:
-    """Do as `read_table`, but stop at a row that does not fit."""
+    """Read a table of facts: stop at a row that does not fit, and write each value one way."""
+    day_first: dict[int, bool] = {}
     for line in read_table(path):
-        if line.fault:
-            raise InputError(line.fault)
-        yield line
+        for column, cell in enumerate(line.cells):
+            if (date := _DATE.fullmatch(cell)) and (int(date[1]) > 12) != (int(date[2]) > 12):
+                day_first.setdefault(column, int(date[1]) > 12)
+    for number, cells, fault in read_table(path):
+        if fault:
+            raise InputError(fault)
+        yield Line(
+            number,
+            [_plain(cell, day_first.get(i), f"{path}:{number}") for i, cell in enumerate(cells)],
+        )
+
+
+def _plain(cell: str, day_first: bool | None, place: str) -> str:
+    if date := _DATE.fullmatch(cell):
+        if day_first is None and int(date[1]) != int(date[2]):
+            raise InputError(
+                f"{place}: {cell} could be day first or month first, and its column does not "
+                "show which. Write the dates as 2024-02-01."
+            )
+        day, month = (date[1], date[2]) if day_first else (date[2], date[1])
+        return f"{date[3]}-{int(month):02}-{int(day):02}"
+    narrow = unicodedata.normalize("NFKC", cell)
+    if _NUMBER.fullmatch(narrow):
+        return (
+            format(Decimal(narrow.replace(" ", "")), "f") if re.search("[eE ]", narrow) else narrow
+        )
+    return "" if cell in _MISSING else cell
 
 
 def _with_decimal_point(cell: str) -> str:
-    return cell.replace(".", "").replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
+    return re.sub(r"[.\s]", "", cell).replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell

@@ -7,8 +7,14 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import BartConfig, BartForConditionalGeneration, PreTrainedTokenizerFast
 
 SENTENCE = "Mira Solberg was born in Bergen."
-REBEL_OUTPUT = "<triplet> Mira Solberg <subj> Bergen <obj> place of birth <subj> Bergen <obj> place of death <subj> Norway <obj> country"
-AMR_OUTPUT = '( bear-02 :ARG1 ( person :name ( name :op1 "Mira" :op2 "Solberg" ) ) :location ( city :name ( name_1 :op1 "Bergen" ) ) )'
+REBEL_OUTPUT = (
+    "<triplet> Mira Solberg <subj> Bergen <obj> place of birth "
+    "<subj> Bergen <obj> place of death <subj> Norway <obj> country"
+)
+AMR_OUTPUT = (
+    '( bear-02 :ARG1 ( person :name ( name :op1 "Mira" :op2 "Solberg" ) ) '
+    ':location ( city :name ( name_1 :op1 "Bergen" ) ) )'
+)
 
 
 def build(folder, output, marks=()):

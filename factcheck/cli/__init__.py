@@ -2,6 +2,7 @@
 
 import io
 import sys
+import traceback
 
 import typer
 
@@ -47,4 +48,7 @@ def main() -> None:
         app(prog_name="factcheck")
     except (FactcheckError, OSError) as error:
         print(printable(f"factcheck: {error}"), file=sys.stderr)
+        sys.exit(2)
+    except Exception:  # a fault of ours; Python's own status 1 would read as "claims flagged"
+        traceback.print_exc()
         sys.exit(2)

@@ -59,13 +59,7 @@ def batch(
     if (first := next(rows, None)) is None:
         raise InputError(f"{path}: no rows. Give one response a line.")
     rows = chain([first], rows)
-    settings: dict[str, object] = {
-        "context": context or None,
-        "kg": kg or None,
-        "extractor": extractor,
-        "scorer": scorer,
-    }
-    settings |= {"preset": preset, "threshold": threshold, "weights": weights}
+    settings = options.settings(context, kg, extractor, scorer, preset, threshold, weights)
     references = references_digest(context or (), kg or ())
     worker = Worker(settings, references)
     outcomes: Counter[str] = Counter()

@@ -44,13 +44,7 @@ def check(
             f"{'standard input' if from_input else file}: empty. Give the text to check."
         )
     checker = Checker(
-        context=context or None,
-        kg=kg or None,
-        extractor=extractor,
-        scorer=scorer,
-        preset=preset,
-        threshold=threshold,
-        weights=weights,
+        **options.settings(context, kg, extractor, scorer, preset, threshold, weights)
     )
     report = checker.check(text, question=question)
     if output_format is options.Format.JSON:

@@ -37,13 +37,7 @@ def evaluate(
     """Measure the checker on labelled rows, and list its errors."""
     sets = list(labelled_sets(paths))
     checker = Checker(
-        context=context or None,
-        kg=kg or None,
-        extractor=extractor,
-        scorer=scorer,
-        preset=preset,
-        threshold=threshold,
-        weights=weights,
+        **options.settings(context, kg, extractor, scorer, preset, threshold, weights)
     )
     all_checked = True
     for name, rows in sets:

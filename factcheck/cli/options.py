@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -58,6 +58,21 @@ FieldOption = Annotated[
         metavar="NAME=KEY", help="Where a row keeps a field, as in response=reply.text. Repeatable."
     ),
 ]
+
+
+def settings(
+    context: list[Path] | None,
+    kg: list[str] | None,
+    extractor: str,
+    scorer: str,
+    preset: str,
+    threshold: float | None,
+    weights: Path | None,
+) -> dict[str, Any]:
+    """Return the arguments of a `Checker`."""
+    references = {"context": context or None, "kg": kg or None}
+    models = {"extractor": extractor, "scorer": scorer, "weights": weights}
+    return {**references, **models, "preset": preset, "threshold": threshold}
 
 
 def field_mapping(given: Sequence[str] | None) -> dict[str, str]:

@@ -52,13 +52,7 @@ def serve(
     if upstream and not upstream.startswith(("http://", "https://")):
         raise SettingsError("--upstream must start with http:// or https://.")
     checker = Checker(
-        context=context or None,
-        kg=kg or None,
-        extractor=extractor,
-        scorer=scorer,
-        preset=preset,
-        threshold=threshold,
-        weights=weights,
+        **options.settings(context, kg, extractor, scorer, preset, threshold, weights)
     )
     policy: dict[str, Any] = {"on_fail": on_fail, "flag": flag}
     guard = make_guard(checker=checker, warm_up=True, **policy)

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..rows import require_whole_characters
 from ..text.terms import search_terms, terms_of
 from ..types import Candidate, Fact, Query, Retrieval, Role
 from ..values import find_values
@@ -38,6 +39,7 @@ class TextReference:
         previous: Fact | None = None
         position = 0
         for index, fact in enumerate(facts):
+            require_whole_characters(f"{fact.lead}{fact.reading}", fact.source)
             continues = previous is not None and previous.source == fact.source
             position += 1 if continues else 2
             nearby = lead_terms(fact.lead)

@@ -43,12 +43,15 @@ class StatedText(NamedTuple):
     text: str
     lead: str = ""
     nearby_terms: frozenset[str] = frozenset()
+    subject: str = ""
+    """The entity or record that it is about, where that is known."""
 
 
 class _Mention(NamedTuple):
     value: Value
     evidence: int
     closeness: dict[str, float]
+    about_another: bool
 
 
 def _closeness(text: str, value: Value, values: Sequence[Value]) -> dict[str, float]:
@@ -80,12 +83,18 @@ def compare_values(
     if not claimed:
         return ()
     mentions = []
-    for index, (text, lead, nearby_terms) in enumerate(evidence):
+    said = set(terms_of(statement))
+    subjects = [set(terms_of(each.subject)) for each in evidence]
+    named = [len(subject & said) / len(subject) if subject else None for subject in subjects]
+    best_named = max(filter(None, named), default=0)
+    for index, (text, lead, nearby_terms, _) in enumerate(evidence):
+        # One product's price says nothing against the price of the product that the claim names.
+        about_another = (share := named[index]) is not None and share < best_named
         heading = dict.fromkeys(nearby_terms, 1.0)
         for source in (text, lead):
             values = find_values(source)
             mentions += [
-                _Mention(value, index, _closeness(text, value, values) | heading)
+                _Mention(value, index, _closeness(text, value, values) | heading, about_another)
                 for value in values
             ]
     return tuple(
@@ -128,6 +137,7 @@ def _compare(
             other.evidence
             for other in mentions
             if other.evidence != mention.evidence
+            and not other.about_another
             and mention.value.conflicts_with(other.value)
             and fit(other) >= max(_SURE_FIT, fit(mention) - _AS_WELL)
         )
@@ -152,7 +162,8 @@ def _compare(
     if not rivals:
         return Comparison(value, "absent")
     rival = max(free or rivals, key=fit)
-    return result("differs" if free and fit(rival) >= _SURE_FIT else "doubtful", rival)
+    sure = free and fit(rival) >= _SURE_FIT and not rival.about_another
+    return result("differs" if sure else "doubtful", rival)
 
 
 def _same_end(claimed: Value, stated: Value) -> bool:

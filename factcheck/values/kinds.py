@@ -101,9 +101,12 @@ class Date(Value):
     def follows_from(self, stated: Value) -> bool:
         if isinstance(stated, Quantity):
             return self.readings[0] == (stated.amount, None, None)
-        return isinstance(stated, Date) and any(
-            all(mine in (None, theirs) for mine, theirs in zip(own, other, strict=True))
-            for own in self.readings
+        # A stated 01/02/2024 bears out neither of its readings, only the same digits.
+        return isinstance(stated, Date) and all(
+            any(
+                all(mine in (None, theirs) for mine, theirs in zip(own, other, strict=True))
+                for own in self.readings
+            )
             for other in stated.readings
         )
 

@@ -2,7 +2,7 @@
 
 import re
 
-from .calendar import MONTHS
+from .calendar import MONTHS, find_dates
 
 _ISO_DATE = re.compile(r"(?<![\w/=-])(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?:T00:00:00Z?$|(T)|\b(?!-))")
 _HOURS = re.compile(r"(\d\d?):(\d\d?) ?[-–] ?(\d\d?):(\d\d?)")
@@ -24,6 +24,10 @@ def spell_out(value: str) -> str:
         on_24_hours = max(start_hour, end_hour) > 12 or start_hour <= end_hour
         if on_24_hours and max(start_hour, end_hour) <= 24:
             return f"from {_clock(start_hour, start_minute)} until {_clock(end_hour, end_minute)}"
+    date = next(find_dates(value), None) if value[:1].isdigit() else None
+    if date and date.text == value and len(date.readings) == 1:
+        year, month, day = date.readings[0]
+        return " ".join(map(str, filter(None, (day, month and MONTHS[month - 1], year))))
     return _ISO_DATE.sub(
         lambda date: f"{int(date[3])} {MONTHS[int(date[2]) - 1]} {date[1]}{' ' if date[4] else ''}",
         value,

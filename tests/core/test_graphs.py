@@ -187,6 +187,20 @@ def test_tables_of_triples_or_entities(tmp_path, table):
     ]
 
 
+def test_a_columns_dates_are_read_one_way_or_refused(tmp_path):
+    path = tmp_path / "items.csv"
+    path.write_text("name;released;price\nTrail;01/02/2021;1 059,50\nCity;25/03/2020;n/a\n")
+    assert readings(path, "Trail is new.") == [
+        "City released 25 March 2020.",
+        "Trail released 1 February 2021.",
+        "Trail's price is 1059.50.",
+    ]
+    assert finding(path, "The City price is 99.", 1)[0] == "supported"  # Trail's is no rival
+    path.write_text("name;released\nTrail;01/02/2021\n")
+    with pytest.raises(factcheck.InputError, match=r"items.csv:2: 01/02/2021 could be day first"):
+        readings(path, "Trail is new.")
+
+
 def test_a_mapping_names_labels_aliases_closed_relations_and_graphs(tmp_path):
     (tmp_path / "g.trig").write_text(
         """@prefix : <https://example.com/> .

@@ -61,6 +61,7 @@ def test_one_value_in_two_spellings(claim, stated):
         ("-5 °C", "5 °C"),
         ("21 March 1974", "12 March 1974"),
         ("12 March 1974", "in 1974"),
+        ("1 February 2024", "01/02/2024"),
         ("5 pm", "5 am"),
         ("Python 3.1", "Python 3.10"),
         ("v2.1", "v2.10"),

@@ -7,6 +7,7 @@ from pathlib import Path
 from ... import tables
 from ..._files import format_of, open_bytes, parse_json, read_text
 from ...errors import InputError
+from ...rows import require_whole_characters
 from .catalog import catalog_of
 from .mapping import GraphMapping, read_mapping
 from .reference import GraphReference
@@ -115,6 +116,7 @@ def plain_triple(item: object, place: str) -> Triple:
     subject, relation, value = (
         str(part).lower() if isinstance(part, bool) else str(part) for part in parts
     )
+    require_whole_characters(f"{subject}{relation}{value}", place)
     return Triple(subject, relation, value)
 
 
