@@ -160,6 +160,6 @@ def _answer(
     edge = Edge(Phrase(before.strip(" :")), Phrase(after.strip()), answer, (span,))
     if not before:
         edge = Edge(answer, Phrase(after.strip()), Phrase(""), (span,))
-    return ClaimGraph(
-        sentence, (edge,), (Edit(0, 0, before), Edit(span[1], len(text), after + "."))
-    )
+    # The whole statement replaces the answer, so that the edge answers for all of its words.
+    edits = Edit(*span, before + answer.text + after), Edit(span[1], len(text), ".")
+    return ClaimGraph(sentence, (edge,), edits)

@@ -1,6 +1,7 @@
 """How a user's own words count: as evidence only where better sources are silent."""
 
 import re
+from collections.abc import Collection
 
 from .text.terms import terms_of
 from .types import Alignment, Edge, Judgement
@@ -24,6 +25,21 @@ def is_claimed_action(edge: Edge) -> bool:
     done = _PAST.match(edge.relation.text)
     speaker = edge.subject.text.lower() in ("i", "we")
     return bool(speaker and done and not edge.negated and _MERE_TALK.isdisjoint(terms_of(done[1])))
+
+
+def lacks_a_result(alignment: Alignment, edge: Edge, roles: Collection[str]) -> bool:
+    """Say whether an action is claimed that no tool result or record could bear out."""
+    facts = alignment.evidence
+    if not is_claimed_action(edge) or any(
+        fact.role == "tool" or (fact.role == "context" and fact.kind == "field") for fact in facts
+    ):
+        return False
+    if not {"system", "user"}.isdisjoint(roles):
+        return True
+    # Outside a conversation, a passage may be a log. One that only says how it is done is not.
+    reported = terms_of(" ".join(word for fact in facts for word in _PAST.findall(fact.reading)))
+    for_the_reader = edge.object.text.lower().startswith("your ")
+    return for_the_reader and set(reported).isdisjoint(terms_of(edge.relation.text))
 
 
 def may_rest_on_the_user(alignment: Alignment, edge: Edge, judgement: Judgement) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ._ranks import is_claimed_action
+from ._ranks import lacks_a_result
 from .references.index import index_terms
 from .reports import Claim, Evidence
 from .text.rewrite import Span, hull, overlap
@@ -46,19 +46,13 @@ def judge(
 ) -> Iterator[Claim]:
     sentence = alignment.claims.sentence
     terms = [index_terms(f"{fact.lead} {fact.reading}") for fact in alignment.evidence]
-    # In a conversation, what was done is known only from a tool.
-    in_conversation = not {"system", "user"}.isdisjoint(roles)
-    has_result = any(
-        fact.role == "tool" or (fact.role == "context" and fact.kind == "field")
-        for fact in alignment.evidence
-    )
     for edge, judgement in zip(alignment.claims.edges, judgements, strict=True):
         cited = [alignment.evidence[index] for index in judgement.cites] or _cite(
             alignment, edge, terms
         )
         score = round(judgement.supported, 4)
         ruling = _overrule(alignment, edge, cited)
-        if not ruling and in_conversation and not has_result and is_claimed_action(edge):
+        if not ruling and lacks_a_result(alignment, edge, roles):
             ruling = _Ruling("unsupported", "no tool result", hull(edge.adds), [])
         if judgement.error and not ruling:
             ruling = _Ruling("unsupported", "not checked", hull(edge.adds), [])

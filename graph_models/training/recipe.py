@@ -20,8 +20,8 @@ from .loss import Bag, bags_of
 from .mixture import made_sets, split
 
 _FAITHFUL_SEEN_TWICE = 0.4
-_DROPOUT = 0.15
-_EPOCHS, _RATE = 3, 1.5e-3
+_DROPOUT = 0.35
+_EPOCHS, _RATE = 1, 1.5e-3
 _TUNING_EPOCHS, _TUNING_RATE = 4, 3e-4
 
 

@@ -74,7 +74,7 @@ def partial_keys(name: str) -> set[str]:
     bare = _QUALIFIER.sub("", name).removeprefix("The ")
     parts = {bare}
     words = bare.split()
-    if 2 <= len(words) <= 4 and words[0][0].isupper() and words[-1][0].isupper():
+    if 2 <= len(words) <= 6 and words[0][0].isupper() and words[-1][0].isupper():
         parts |= {words[0], words[-1], f"{words[0]} {words[-1]}"}
     keys = set(map(key_of, parts)) - {key_of(name), ""}
     initials = "".join(word[0] for word in words if word.lower() not in FUNCTION_WORDS)
