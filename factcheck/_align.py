@@ -110,6 +110,8 @@ class Aligner:
             evidence_edges=self._evidence_edges(facts) if self._parse_evidence else (),
             weights=weights,
             values=compare_values(query.statement, stated, weights, partial(_owner, graph)),
+            # Only a graph can vouch that it has nothing, and another reference may have it.
+            unconnected=retrievals[0].unconnected if len(retrievals) == 1 else (),
             ambiguous=tuple(span for retrieval in retrievals for span in retrieval.ambiguous),
         )
 

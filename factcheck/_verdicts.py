@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ._ranks import lacks_a_result
+from ._relations import other_ties, reversed_in
 from .references.index import index_terms
 from .reports import Claim, Evidence
 from .text.rewrite import Span, hull, overlap
@@ -56,6 +58,10 @@ def judge(
             ruling = _Ruling("unsupported", "no tool result", hull(edge.adds), [])
         if judgement.error and not ruling:
             ruling = _Ruling("unsupported", "not checked", hull(edge.adds), [])
+        if not ruling and (ties := other_ties(edge, alignment.evidence)):
+            ruling = _flagged(alignment, edge, judgement, ties)
+        if not ruling and _joins_strangers(alignment, edge):
+            ruling = _flagged(alignment, edge, replace(judgement, blame=edge.adds[-1:]), cited)
         if ruling:
             score = 0.0
         elif score < threshold:
@@ -165,6 +171,8 @@ def _overrule(alignment: Alignment, edge: Edge, cited: list[Fact]) -> _Ruling | 
     if cited and cited[0].kind == "triple":
         if _claims_what_ended(alignment, edge, cited[0]):
             return _Ruling("contradicted", "no longer true", hull(edge.adds), cited[:1])
+        if other_way := reversed_in(edge, alignment.evidence):
+            return _Ruling("unsupported", "direction reversed", hull(edge.adds), other_way)
         if span := _near_name(alignment, edge):
             return _Ruling("unsupported", "entity unknown", span, cited)
         for mention in alignment.ambiguous:
@@ -172,6 +180,18 @@ def _overrule(alignment: Alignment, edge: Edge, cited: list[Fact]) -> _Ruling | 
             if span and edge.subject.span and overlap(span, edge.subject.span):
                 return _Ruling("unsupported", "entity ambiguous", span, cited)
     return None
+
+
+def _joins_strangers(alignment: Alignment, edge: Edge) -> bool:
+    """Say whether a clause relates two entities that the graph has no fact or path between."""
+    if edge.negated or not (edge.subject.span and edge.relation.span and edge.object.span):
+        return False
+    statement = alignment.claims.statement
+    ends = {frozenset(terms_of(end.text)) for end in (edge.subject, edge.object)}
+    return bool(terms_of(edge.relation.text)) and any(
+        ends == {frozenset(terms_of(statement.text[start:end])) for start, end in pair}
+        for pair in alignment.unconnected
+    )
 
 
 def _claims_what_ended(alignment: Alignment, edge: Edge, fact: Fact) -> bool:

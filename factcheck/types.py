@@ -146,6 +146,8 @@ class Retrieval:
     candidates: Sequence[Candidate]
     ambiguous: tuple[Span, ...] = ()
     """Mentions in the statement that fit several entities."""
+    unconnected: tuple[tuple[Span, Span], ...] = ()
+    """Pairs of mentions that the reference knows, and holds nothing between."""
 
 
 @dataclass(frozen=True)
@@ -161,6 +163,7 @@ class Alignment:
     values: tuple[Comparison, ...]
     """Each number, date, version or identifier of the statement, compared with the evidence."""
     ambiguous: tuple[Span, ...] = ()
+    unconnected: tuple[tuple[Span, Span], ...] = ()
     response: object = None
     """Equal for the sentences of one response."""
 

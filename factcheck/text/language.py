@@ -7,6 +7,7 @@ from .terms import FUNCTION_WORDS, WORD
 
 # Function words of English that other European languages spell the same way.
 _SHARED = frozenset("a in an was so to on do me is of i am will her for at as by we my".split())
+_ENGLISH_TOGETHER = frozenset("is of was to for by at".split())  # any two are a sign
 _LAST_LATIN = "\u024f"
 
 
@@ -25,9 +26,18 @@ def is_foreign(text: str) -> bool:
     words = [word for word in WORD.findall(text) if word.isalpha()]
     if any(word.lower() in FUNCTION_WORDS and word.lower() not in _SHARED for word in words):
         return False
-    common = sum(word.islower() and len(word) > 1 for word in words)
-    if not common:
+    if sum(word in _ENGLISH_TOGETHER for word in set(words)) > 1:
         return False
+    common = [word for word in words if word.islower() and len(word) > 1]
+    # A few words, such as a list of dishes, can look foreign by chance, and so can long names.
+    odds = 13 if len(common) > 2 else 100
+    return (
+        bool(common)
+        and _odds_against_english(text) > odds
+        and _odds_against_english(" ".join(common)) > 1
+    )
+
+
+def _odds_against_english(text: str) -> float:
     ranking = dict(_identifier().rank(text))
-    # A few words, such as a list of dishes, can look foreign by chance.
-    return bool(max(ranking.values()) > ranking["en"] * (13 if common > 2 else 100))
+    return float(max(ranking.values()) / max(ranking["en"], 1e-30))

@@ -62,3 +62,8 @@ def test_a_skip_never_hides_a_claim(text, checked):
 def test_another_language_is_unsupported(text):
     report = factcheck.check(text, context=text, scorer=ConstantScorer(1))
     assert [claim.reason for claim in report.flagged] == ["language not supported"]
+
+
+def test_foreign_names_do_not_make_a_sentence_foreign():
+    text = "Wanjiru Kipchumba Mwangi was born in Nyahururu."
+    assert factcheck.check(text, context=text, scorer=ConstantScorer(1)).passed

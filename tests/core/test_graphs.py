@@ -135,6 +135,26 @@ def test_rules_overrule_a_scorer_that_passes_everything(source, text, expected):
     assert finding(source, text, supported=1) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("Ben Roe mentored Ada Holt.", "stated in the reference"),
+        ("Ada Holt was mentored by Ben Roe.", "stated in the reference"),
+        ("Ada Holt mentored Ben Roe.", "direction reversed"),
+        ("Ben Roe was mentored by Ada Holt.", "direction reversed"),
+        ("Ada Holt graduated from Orsk College.", "stated in the reference"),
+        ("Orsk College employs Ada Holt.", "relation unknown"),
+    ],
+)
+def test_direction_and_the_kind_of_tie_overrule_the_scorer(text, reason):
+    kg = [("Ada Holt", "mentoredBy", "Ben Roe"), ("Ada Holt", "almaMater", "Orsk College")]
+    assert finding(kg, text, supported=1)[1] == reason
+
+
+def test_a_large_graph_with_nothing_between_two_entities_overrules_the_scorer(source):
+    assert finding(source, "Lena Marchetti runs Fjell Freight.", supported=1)[0] == "unsupported"
+
+
 def test_a_near_name_is_no_match():
     assert finding(PEOPLE, "Una Keeling was born in Orsk.", 1) == ("unsupported", "entity unknown")
 

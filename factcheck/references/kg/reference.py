@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
+from ...text.rewrite import Span
 from ...text.terms import terms_of
 from ...types import Query, Retrieval
 from .catalog import Catalog
@@ -109,13 +110,22 @@ class GraphReference:
         # Where a hub's facts were cut short, its links to the other entities are asked for by name.
         around += [s for s in merged(self._explorer.between(nodes)) if gist(s.triple) not in stated]
         offers = list(self._offers(around, list(written), topics, query.terms))
+        unconnected: tuple[tuple[Span, Span], ...] = ()
         if self._size is not None and self._size <= _SMALL_GRAPH:
             offers += [Offer(each, 0.0) for each in merged(self._explorer.everything())]
+        else:
+            offers = _to_the_point(offers, written)
+            unconnected = tuple(
+                (first.span, second.span)
+                for first, second in combinations(mentions, 2)
+                if not _connected(first, second, offers)
+            )
         compatible = self._compatible(around, list(written))
         ambiguous = tuple(mention.span for mention in mentions if len(mention.entities) > 1)
         return Retrieval(
             candidates_of(offers, written, compatible, self.catalog, self.schema, self._source),
             ambiguous,
+            unconnected,
         )
 
     def _offers(
@@ -219,6 +229,27 @@ class GraphReference:
                 - self._explorer.holds_places([each.triple.object for each in places])
             )
         return holders
+
+
+def _to_the_point(offers: list[Offer], linked: Collection[str]) -> list[Offer]:
+    """Drop what strangers have to do with the linked entities: a model takes it for theirs."""
+    if len(linked) < 2:
+        return offers
+    reached = {*linked, *(o.statement.triple.object for o in offers if o.priority)}
+    return [
+        offer for offer in offers if offer.priority or offer.statement.triple.subject in reached
+    ]
+
+
+def _connected(first: Mention, second: Mention, offers: Sequence[Offer]) -> bool:
+    """A fact joins them, or a path does, or a third thing that the sentence may describe."""
+    ends = [(offer.statement.triple.subject, offer.statement.triple.object) for offer in offers]
+    near = [
+        {node for pair in ends if not set(pair).isdisjoint(mention.entities) for node in pair}
+        for mention in (first, second)
+    ]
+    on_paths = {o.statement.triple.subject for o in offers if o.priority >= _ON_PATH}
+    return not near[0].isdisjoint(second.entities) or bool(near[0] & near[1] & on_paths)
 
 
 def _renamed(statement: Statement, same_as: Mapping[str, str]) -> Statement:
