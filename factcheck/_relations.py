@@ -63,12 +63,17 @@ def _ties(terms: set[str]) -> set[int]:
 def other_ties(edge: Edge, evidence: tuple[Fact, ...]) -> list[Fact]:
     """Return the triples between the edge's ends, if each is plainly another tie than the edge's."""
     said = set(terms_of(edge.text))
+    first, second = (set(terms_of(end.text)) for end in (edge.subject, edge.object))
     joining = []
     for fact in evidence:
         if fact.kind != "triple" or not fact.triple:
             return []  # a passage may say what the graph does not
         subject, label, value = (set(terms_of(part)) for part in fact.triple)
-        if subject and value and subject | value <= said:
+        if (
+            first
+            and second
+            and ((first <= subject and second <= value) or (first <= value and second <= subject))
+        ):
             own, stated = _ties(said - subject - value), _ties(label)
             if not own or not stated or own & stated:
                 return []

@@ -9,6 +9,8 @@ MAX_SENTENCE = 600
 """A longer run is cut at a clause, so that every word reaches a model and none is truncated."""
 
 _CANDIDATE = re.compile(r"\n|[.!?…]+[\"'”’)\]*_]*(?: ?\[\d{1,2}\])*(?=\s)|[。！？]")
+# Inline code or a link's label. A backtick that an apostrophe closes was a quotation mark.
+_OPEN_SPAN = re.compile(r"`[^`']*$|\[[^\]]*$")
 _LAST_WORD = re.compile(r"[\w.]*$")
 _BLOCK_START = re.compile(r"[-*+] |[#>|•◦▪]|\d{1,2} ?[.)] |```|~~~|[-=]{3}|[\w ]{1,14}: ")
 _NEVER_LAST = frozenset(
@@ -65,8 +67,15 @@ def _ends_sentence(before: str, mark: str, after: str) -> bool:
     following = after.lstrip(" \t\r")
     if following.startswith("\n") or mark in "。！？":
         return True
-    if before.count("`") % 2 or before.count("[") > before.count("]"):
+    if _OPEN_SPAN.search(before[-100:]) and (before.count("`") % 2 or "[" in before[-100:]):
         return False
+    if (
+        mark == "."
+        and before[-1:].isdigit()
+        and re.match(r" \d{1,2}\b(?![.)])", after)
+        and not before.isdigit()
+    ):
+        return False  # "98. 7 per cent", in text that a tokenizer has been through
     if not mark.startswith(".") or mark.startswith(".."):
         return not following[:1].islower()
     last_word = _LAST_WORD.search(before[-24:])

@@ -1,5 +1,6 @@
 """Setting each value of a statement against the values of its evidence."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -69,6 +70,12 @@ def _closeness(text: str, value: Value, values: Sequence[Value]) -> dict[str, fl
     return near
 
 
+def _rejoined(text: str) -> str:
+    """Give a second reading of "26, 000" and "98. 7", which tokenizers leave, and of "2007-08"."""
+    text = re.sub(r"(?<=\d,) (?=\d{3}\b)|(?<=\d\.) (?=\d)", "", text)
+    return re.sub(r"\b(19|20)(\d\d) ?(?:--?|–|/) ?(\d\d)\b(?![-/]\d)", r"\1\2-\1\3", text)
+
+
 def compare_values(
     statement: str,
     evidence: Sequence[StatedText],
@@ -91,7 +98,7 @@ def compare_values(
         # One product's price says nothing against the price of the product that the claim names.
         about_another = (share := named[index]) is not None and share < best_named
         heading = dict.fromkeys(nearby_terms, 1.0)
-        for source in (text, lead):
+        for source in dict.fromkeys((text, _rejoined(text), lead)):
             values = find_values(source)
             mentions += [
                 _Mention(value, index, _closeness(text, value, values) | heading, about_another)

@@ -42,8 +42,10 @@ def calibrate(network: EdgeNetwork, responses: Sequence[Response]) -> dict[str, 
         return round(float(thresholds[allowed].max()), 2) if allowed.any() else 0.01
 
     balanced = highest(alarms <= _MAX_FALSE_ALARMS * (~wrong[main]).sum())
-    # One more alarm than was seen, because a precision from few rows flatters.
-    precise = highest((hits >= _PRECISE * (hits + alarms + 1)) & (thresholds <= balanced))
+    # A precision counted on few rows flatters, so the calibrated scores must promise it too.
+    expected_alarms = flagged @ scores[main]
+    rare = torch.maximum(alarms, expected_alarms) <= (1 - _PRECISE) * (hits + alarms)
+    precise = highest(rare & (thresholds <= balanced))
     return {"balanced": balanced, "precise": precise}
 
 

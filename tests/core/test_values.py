@@ -105,6 +105,15 @@ def test_an_aligned_mismatch_overrules_the_scorer(text, wrong):
     assert [text[claim.start : claim.end] for claim in report.flagged] == wrong
 
 
+@pytest.mark.parametrize(
+    ("claim", "stated"),
+    [("26,000 fans", "26, 000 fans"), ("98.7%", "98. 7%"), ("2007-2008", "2007-08")],
+)
+def test_a_number_that_a_tokenizer_split_is_no_mismatch(claim, stated):
+    text, reference = (f"The record season had {value} in all." for value in (claim, stated))
+    assert factcheck.check(text, context=reference, scorer=ConstantScorer(1)).passed
+
+
 def test_a_match_alone_supports_nothing():
     text = "The bridge cost $48 million."
     assert not factcheck.check(text, context=text, scorer=ConstantScorer(0)).passed
