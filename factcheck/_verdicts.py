@@ -245,7 +245,8 @@ def _explain(alignment: Alignment, edge: Edge, span: Span, conflict: bool) -> tu
     if _unknown_name(alignment, statement.excerpt(span) if span[0] else ""):
         return "unsupported", "entity unknown"
     relation = terms_of(edge.relation.text)
-    if relation and not any(term in alignment.weights for term in relation):
+    in_graph = any(fact.kind == "triple" for fact in alignment.evidence)
+    if in_graph and relation and not any(term in alignment.weights for term in relation):
         return "unsupported", "relation unknown"
     return "unsupported", "fact absent"
 

@@ -28,7 +28,8 @@ _LITERALS = re.compile(
 )
 # "Python 3.10": after a name, and with no unit, a dotted number is a version, not 3.1.
 _NAMED_VERSION = re.compile(
-    r"\b(?:[A-Z][\w.+#]*[A-Za-z+#]|[a-z]+[A-Z]\w*) (?:is now |to |from |>= ?)?(\d{1,3}\.\d{1,3})\b"
+    r"\b(?:(?i:requir|bump|upgrad|updat|downgrad|pin|need|support|drop|install)[a-z]* [a-z][\w.-]*"
+    r"|[A-Z][\w.+#]*[A-Za-z+#]|[a-z]+[A-Z]\w*) (?:is now |to |from |>= ?)?(\d{1,3}\.\d{1,3})\b"
 )
 
 
@@ -53,7 +54,7 @@ def _find_named_versions(text: str) -> Iterator[Value]:
     for match in _NAMED_VERSION.finditer(text):
         rest = text[match.start(1) : match.end() + 24]
         number = next(find_quantities(rest), None)
-        first_word = match.start() == 0 and re.match(r"[A-Z][a-z]+(?:ed|ly|out|ver) ", match[0])
+        first_word = match.start() == 0 and re.match(r"[A-Z][a-z]+(?:ed|ly|out|ver) \d", match[0])
         if number and number.text == match[1] and not first_word:
             yield Literal(match[1], match.span(1), "version", match[1])
 

@@ -65,6 +65,7 @@ def test_one_value_in_two_spellings(claim, stated):
         ("5 pm", "5 am"),
         ("Python 3.1", "Python 3.10"),
         ("v2.1", "v2.10"),
+        ("numpy 2.1 is needed", "chore: bump numpy to 2.10"),
         ("order B-240", "order B-204"),
         ("#407", "#470"),
         ("https://example.com/a", "https://example.com/b"),
