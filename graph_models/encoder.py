@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
-from tokenizers import Tokenizer
+from tokenizers import Regex, Tokenizer, normalizers
 from torch import Tensor
 from torch.nn import functional
 
@@ -44,7 +44,10 @@ def load_tokenizer() -> Tokenizer:
     tokenizer = Tokenizer.from_file(str(model_folder() / "tokenizer.json"))
     tokenizer.no_truncation()
     tokenizer.no_padding()
-    tokenizer.encode_special_tokens = True  # "[SEP]" in checked text stays text
+    # "[SEP]" in checked text stays text. It is a piece of the vocabulary too, so it is respelt.
+    tokenizer.encode_special_tokens = True
+    marks = normalizers.Replace(Regex(r"\[(?=(?:SEP|CLS|PAD|UNK|MASK)\])"), "(")
+    tokenizer.normalizer = normalizers.Sequence([tokenizer.normalizer, marks])
     return tokenizer
 
 

@@ -11,6 +11,7 @@ from factcheck.gold import Gold, Labelled
 from .examples import LabelledSet
 from .generated import generated_rows
 from .splices import spliced_rows
+from .strays import stray_rows
 from .workplace import workplace_rows
 
 
@@ -33,6 +34,7 @@ _SHARES = {
     "quintd-wikidata": Share(None, 0.8),
 }
 _GENERATED_ROWS, _WORKPLACE_ROWS, _SPLICED_ROWS = 2200, 600, 1000
+_STRAY_ROWS = 600
 _HELD_OUT_PERCENT = 15
 
 
@@ -85,3 +87,8 @@ def made_sets(fitted: list[LabelledSet], seed: int) -> list[LabelledSet]:
         LabelledSet("workplace", workplace_rows(round(_WORKPLACE_ROWS * scale), seed)),
         LabelledSet("spliced", spliced_rows(rows, round(_SPLICED_ROWS * scale), seed), 0.7),
     ]
+
+
+def stray_set(fitted: list[LabelledSet], seed: int) -> LabelledSet:
+    rows = [row for source in fitted for row in source.rows]
+    return LabelledSet("stray", stray_rows(rows, min(_STRAY_ROWS, len(rows) // 10), seed))

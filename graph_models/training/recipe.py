@@ -17,7 +17,7 @@ from .calibration import calibrate
 from .examples import LabelledSet, Response, content_of, digest, prepare
 from .head import finish_states, fit_head
 from .loss import Bag, bags_of
-from .mixture import made_sets, split
+from .mixture import made_sets, split, stray_set
 
 _FAITHFUL_SEEN_TWICE = 0.4
 _DROPOUT = 0.35
@@ -58,7 +58,10 @@ def encode(
     responses, validation = prepare(fitted, work), prepare(held_out, work)
     adapters = shipped.adapters if shipped else _adapters(fitted, responses, work, seed)
     finish_states([*responses, *validation], adapters, work)
-    return Encoded(responses, validation, adapters)
+    # The encoder already tells what is off the topic. Only the network has to learn to heed it.
+    strays = prepare([stray_set(fitted, seed)], work)
+    finish_states(strays, adapters, work)
+    return Encoded([*responses, *strays], validation, adapters)
 
 
 def fit(encoded: Encoded, seed: int, start: EdgeNetwork | None = None, **parts: Any) -> Trained:

@@ -152,3 +152,10 @@ def test_bad_settings(settings, message):
 def test_bad_text(checker, text):
     with pytest.raises(factcheck.InputError, match="The response"):
         checker.check(text, context=FACTS)
+
+
+@pytest.mark.parametrize(
+    "text", ["Owls hunt voles.", "Returns are always welcome.", "A heated pool."]
+)
+def test_what_is_off_the_topic_does_not_pass(checker, text):
+    assert not checker.check(f"It cost $48 million. {text}", context=FACTS).passed
