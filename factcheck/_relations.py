@@ -61,7 +61,7 @@ def _ties(terms: set[str]) -> set[int]:
 
 
 def other_ties(edge: Edge, evidence: tuple[Fact, ...]) -> list[Fact]:
-    """Return the triples between the edge's ends, if each is plainly another tie than the edge's."""
+    """Return the triples between the edge's ends, if each is plainly of another tie."""
     said = set(terms_of(edge.text))
     first, second = (set(terms_of(end.text)) for end in (edge.subject, edge.object))
     joining = []
