@@ -55,8 +55,10 @@ def main(sizes: list[int]) -> None:
         times: dict[int, list[float]] = {size: [] for size in sizes}
         passed = dict.fromkeys(sizes, 0)
         for n in range(0, 9000, 300):
-            text = f"{name(n)} was born in {1900 + n % 100} and is a citizen of Veldmark."
-            for size, checker in checkers.items():
+            # Each takes its turn to go first, with its own sentence, so neither warms the other.
+            for size, checker in list(checkers.items())[:: 1 if n % 600 else -1]:
+                person = n + sizes.index(size)
+                text = f"{name(person)} was born in {1900 + person % 100} and is from Veldmark."
                 start = time.perf_counter()
                 passed[size] += checker.check(text).passed
                 times[size].append(time.perf_counter() - start)

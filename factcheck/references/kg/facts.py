@@ -46,13 +46,11 @@ def candidates_of(
     def name(node: str, as_written: bool) -> str:
         label = names[node][0] if node in names else entity_words(node)
         # The model reads an entity under the alias that the text uses, or it could not match them.
-        if (
-            as_written
-            and node in written
-            and not set(terms_of(written[node].text)) <= set(terms_of(label))
-        ):
-            return written[node].text
-        return label
+        if not as_written or node not in written:
+            return label
+        own, full = (set(terms_of(each)) for each in (written[node].text, label))
+        drops_middle_names = 2 <= len(own) <= len(full) - 2
+        return written[node].text if drops_middle_names or not own <= full else label
 
     def value_of(triple: Triple, as_written: bool) -> str:
         return (
