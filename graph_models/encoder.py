@@ -15,7 +15,8 @@ from torch.nn import functional
 from factcheck.downloads import fetch_once, verify
 from factcheck.errors import ModelError
 
-from .deberta import LAYERS, Weights, frozen_layer, layer_norm
+from .deberta import LAYERS, Weights, layer_norm
+from .runtime import Runtime, best_runtime, build_layers
 
 REPOSITORY = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 _REVISION = "6f5cf0a2b59cabb106aca4c287eed12e357e90eb"
@@ -25,6 +26,7 @@ _FILES = {
     "model.safetensors": "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
 }
 CHECKSUM = _FILES["model.safetensors"]
+_LENGTH_STEP = 8  # oneDNN compiles kernels for each length that it meets, so few are used
 
 
 def _download(folder: Path) -> None:
@@ -62,13 +64,6 @@ def load_weights(device: str) -> Weights:
         ) from error
 
 
-def best_runtime() -> tuple[str, torch.dtype]:
-    """Choose the device, and bfloat16 only where the CPU multiplies it natively."""
-    if torch.cuda.is_available():
-        return "cuda", torch.float32
-    return "cpu", torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
-
-
 class Encoder:
     """Gives each token's state, and the pair's entailment, neutral and contradiction logits."""
 
@@ -76,15 +71,16 @@ class Encoder:
         self,
         adapters: Weights | None = None,
         layers: int = LAYERS,
-        runtime: tuple[str, torch.dtype] | None = None,
+        runtime: Runtime | None = None,
     ) -> None:
-        self.device, dtype = runtime or best_runtime()
-        self.fingerprint = f"{CHECKSUM[:12]} {dtype}"
+        runtime = runtime or best_runtime()
+        self.device = runtime.device
+        self.fingerprint = f"{CHECKSUM[:12]} {runtime}"
         weights = load_weights(self.device)
         # Left mapped from the file: only the rows of words that occur are ever read.
         self._embeddings = weights["deberta.embeddings.word_embeddings.weight"]
         self._norm = layer_norm(weights, "deberta.embeddings")
-        self._layers = [frozen_layer(weights, i, dtype, adapters or {}) for i in range(layers)]
+        self.layers = build_layers(weights, adapters or {}, layers, runtime)
         labels = json.loads((model_folder() / "config.json").read_bytes())["label2id"]
         order = [labels[name] for name in ("entailment", "neutral", "contradiction")]
         parts = ("weight", "bias")
@@ -96,10 +92,12 @@ class Encoder:
         return self.resume(self._norm(embedded.float()), 0)
 
     def resume(self, states: Tensor, layers_done: int) -> Tensor:
-        states = states.to(self.device, torch.float32)
-        for layer in self._layers[layers_done:]:
-            states = layer(states)
-        return states
+        length = len(states)
+        padding = -length % _LENGTH_STEP
+        states = functional.pad(states.to(self.device, torch.float32), (0, 0, 0, padding))
+        for layer in self.layers[layers_done:]:
+            states = layer(states, padding)
+        return states[:length]
 
     def logits(self, states: Tensor) -> Tensor:
         pooled = functional.gelu(functional.linear(states[0], *self._pooler))

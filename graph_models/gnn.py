@@ -39,7 +39,8 @@ class GNNScorer:
 
     def score(self, alignments: Sequence[Alignment]) -> list[list[Judgement]]:
         graphs = [joint_graph(each, make_pair(self._tokenizer, each)) for each in alignments]
-        return list(map(_judgements, alignments, on_all_cores(self._run, graphs)))
+        outputs = on_all_cores(self._run, graphs, lambda graph: len(graph["ids"]))
+        return list(map(_judgements, alignments, outputs))
 
     @torch.inference_mode()
     def _run(self, graph: Graph) -> tuple[Tensor, Tensor, Tensor]:

@@ -29,7 +29,7 @@ class NLIScorer:
 
     def score(self, alignments: Sequence[Alignment]) -> list[list[Judgement]]:
         pairs = [make_pair(self._tokenizer, alignment).ids for alignment in alignments]
-        sentences = on_all_cores(self._entail, pairs)
+        sentences = on_all_cores(self._entail, pairs, len)
         return list(map(self._share_out, alignments, sentences))
 
     @torch.inference_mode()

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
 from torch import Tensor
 
 from factcheck.errors import ModelError
@@ -15,6 +14,7 @@ from factcheck.errors import ModelError
 from .encoder import CHECKSUM
 from .features import FEATURE_VERSION
 from .network import EdgeNetwork
+from .tensor_files import under, write_whole
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "weights" / "gnn.safetensors"
@@ -26,14 +26,6 @@ class Trained:
     adapters: dict[str, Tensor]
     thresholds: dict[str, float]
     checksum: str = ""
-
-
-def write_whole(path: Path, tensors: dict[str, Tensor], about: object = None) -> None:
-    """Write a safetensors file that is never seen half written."""
-    partial = path.with_name(f"{path.name}.partial")
-    tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    partial.write_bytes(save(tensors, {"factcheck": json.dumps(about, sort_keys=True)}))
-    partial.replace(path)
 
 
 def save_weights(trained: Trained, path: Path) -> None:
@@ -65,19 +57,11 @@ def load_weights(path: Path) -> Trained:
                 f"{CHECKSUM[:12]}. Fit it again with `factcheck train`."
             )
         network = EdgeNetwork(**about["network"]).eval()
-        network.load_state_dict(_under(tensors, "network."))
+        network.load_state_dict(under(tensors, "network."))
         checksum = hashlib.sha256(path.read_bytes()).hexdigest()
-        return Trained(network, _under(tensors, "adapter."), about["thresholds"], checksum)
+        return Trained(network, under(tensors, "adapter."), about["thresholds"], checksum)
     except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise ModelError(
             f"{path} cannot be read as weights ({str(error)[:120]}). "
             "Give a file that `factcheck train` wrote."
         ) from error
-
-
-def _under(tensors: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
-    return {
-        name.removeprefix(prefix): value
-        for name, value in tensors.items()
-        if name.startswith(prefix)
-    }

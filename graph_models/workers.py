@@ -13,6 +13,8 @@ from typing import TypeVar
 
 import torch
 
+from factcheck.cores import usable_cores
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -20,7 +22,8 @@ Result = TypeVar("Result")
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """Start the threads of this `process`: those of a parent do not survive a fork."""
-    count = torch.get_num_threads()
+    own_setting = torch.get_num_threads()
+    count = min(own_setting, usable_cores())
     all_started = Barrier(count)
 
     def use_one_core(_: int) -> None:
@@ -30,9 +33,19 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
     pool = ThreadPoolExecutor(count, "factcheck")
     list(pool.map(use_one_core, range(count)))
-    torch.set_num_threads(count)  # the application's own threads keep their setting
+    torch.set_num_threads(own_setting)  # the application's own threads keep their setting
     return pool
 
 
-def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    return list(_pool(os.getpid()).map(work, items))
+def on_all_cores(
+    work: Callable[[Item], Result], items: Iterable[Item], cost: Callable[[Item], int] = lambda _: 0
+) -> list[Result]:
+    """Return the results in order. The costliest items start first, so that cores end together."""
+    pool = _pool(os.getpid())
+    ordered = sorted(enumerate(items), key=lambda entry: -cost(entry[1]))
+    futures = {index: pool.submit(work, item) for index, item in ordered}
+    try:
+        return [futures[index].result() for index in range(len(futures))]
+    finally:
+        for future in futures.values():
+            future.cancel()

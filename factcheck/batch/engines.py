@@ -11,6 +11,7 @@ from threading import Thread
 from typing import Any, NamedTuple
 
 from .._checker import Checker
+from ..cores import usable_cores
 from ..errors import PluginError
 from ..rows import Row
 from .output import outcome, row_digest
@@ -74,10 +75,8 @@ def _lines(settings: Mapping[str, Any], references: str, rows: Sequence[Row]) ->
 def run_in_processes(
     settings: Mapping[str, Any], references: str, rows: Iterable[Row], workers: int
 ) -> Iterator[Line]:
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start, (max(1, cores // workers),))
+    threads = max(1, usable_cores() // workers)
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start, (threads,))
     pending: deque[Future[list[Line]]] = deque()
     try:
         for chunk in chunks(rows):

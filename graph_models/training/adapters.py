@@ -13,11 +13,13 @@ from torch.nn import functional
 
 from factcheck.progress import track
 
-from ..deberta import LAYERS, Layer, Linear, Projection, layer_matrices
-from ..encoder import Encoder, best_runtime, load_weights
+from ..deberta import LAYERS, Layer, Projection, layer_matrices, layer_positions
+from ..encoder import Encoder, load_weights
 from ..joint_graph import collate
+from ..linear import Linear
 from ..network import EdgeNetwork
-from ..weights_file import write_whole
+from ..runtime import best_runtime
+from ..tensor_files import write_whole
 from ..workers import on_all_cores
 from .examples import FROZEN_LAYERS
 from .loss import Bag, total_loss
@@ -45,7 +47,7 @@ class _FrozenMap(torch.autograd.Function):
 
 class _AdaptedLayers:
     def __init__(self) -> None:
-        self.device, self._dtype = best_runtime()
+        self.device, self._dtype, _ = best_runtime()
         weights = load_weights(self.device)
         self.parameters: dict[str, nn.Parameter] = {}
         self._layers = []
@@ -54,7 +56,8 @@ class _AdaptedLayers:
                 name: self._adapt(f"{index}.{name}", *matrices, gelu=name == "expand")
                 for name, matrices in layer_matrices(weights, index).items()
             }
-            self._layers.append(Layer(weights, index, self._dtype, maps))
+            positions = layer_positions(weights, index).to(self._dtype)
+            self._layers.append(Layer(weights, index, positions, maps))
 
     def _adapt(self, name: str, weight: Tensor, bias: Tensor, gelu: bool) -> Projection:
         outputs, inputs = weight.shape

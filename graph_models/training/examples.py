@@ -16,6 +16,7 @@ from tokenizers import Tokenizer
 
 from factcheck import _plugins
 from factcheck._align import Aligner
+from factcheck.cores import usable_cores
 from factcheck.errors import InputError, NoReferenceError
 from factcheck.gold import Labelled
 from factcheck.progress import track
@@ -26,7 +27,7 @@ from ..encoder import CHECKSUM, Encoder, load_tokenizer
 from ..features import FEATURE_VERSION
 from ..joint_graph import Graph, joint_graph
 from ..pairs import make_pair
-from ..weights_file import write_whole
+from ..tensor_files import write_whole
 from .labels import is_located, targets_of
 
 FROZEN_LAYERS = LAYERS - 6
@@ -121,7 +122,7 @@ def prepare(sets: Sequence[LabelledSet], folder: Path) -> list[Response]:
     ]
     if missing := {path: rows for path, _, rows in shards if not path.exists()}:
         # Processes, because parsing holds the interpreter's lock.
-        workers = min(torch.get_num_threads(), len(missing), 8)
+        workers = min(usable_cores(), len(missing), 8)
         with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
             for _ in track(
                 pool.map(_write_shard, missing, missing.values()), "Reading rows", len(missing)

@@ -14,7 +14,7 @@ from factcheck.progress import track
 from ..encoder import Encoder
 from ..joint_graph import Graph, collate
 from ..network import EdgeNetwork
-from ..weights_file import write_whole
+from ..tensor_files import write_whole
 from ..workers import on_all_cores
 from .adapters import rate_at
 from .examples import FROZEN_LAYERS, Response, digest

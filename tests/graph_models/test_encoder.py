@@ -1,32 +1,91 @@
+import os
+import subprocess
+import sys
+
 import pytest
 import torch
+from torch_geometric.nn import TransformerConv
 from transformers import AutoModelForSequenceClassification
 
-from factcheck.graph_models import deberta
-from factcheck.graph_models.encoder import Encoder, best_runtime, load_tokenizer, model_folder
+from factcheck import SettingsError
+from factcheck.graph_models import linear, runtime
+from factcheck.graph_models.attention import GraphAttention
+from factcheck.graph_models.encoder import Encoder, load_tokenizer, model_folder
+from factcheck.graph_models.runtime import Runtime, best_runtime
+
+needs_bytes = pytest.mark.skipif(not best_runtime().eight_bit, reason="needs a CPU with VNNI")
 
 
-@pytest.fixture(scope="module")
-def expected():
-    """Long enough for the logarithmic position buckets, which start at 128 tokens."""
-    premise = " ".join(f"Crew {n} painted the bridge." for n in range(50))
-    ids = load_tokenizer().encode(premise, "Crew 7 painted a tunnel.").ids
+@pytest.fixture(scope="module", params=[3, 30, 70])
+def expected(request):
+    """Past the logarithmic position buckets, which start at 128 tokens, and past our tables."""
+    premise = " ".join(f"Crew {n} painted the bridge." for n in range(request.param))
+    ids = load_tokenizer().encode(premise, "Crew 2 painted a tunnel.").ids
     model = AutoModelForSequenceClassification.from_pretrained(model_folder(), dtype=torch.float32)
     with torch.no_grad():
         output = model(torch.tensor([ids]), output_hidden_states=True)
     return ids, output.hidden_states[-1][0], output.logits[0]
 
 
-@pytest.mark.parametrize("runtime", ["packed", "portable", "best"])
-def test_the_encoder_agrees_with_transformers(expected, runtime, monkeypatch):
+@pytest.mark.parametrize("kind", ["packed", "portable", "best"])
+def test_the_encoder_agrees_with_transformers(expected, kind, monkeypatch):
     ids, states, logits = expected
-    if runtime == "portable":  # as on Arm
-        monkeypatch.setattr(deberta.torch.backends.cpu, "get_cpu_capability", lambda: "DEFAULT")
-    encoder = Encoder(runtime=best_runtime() if runtime == "best" else ("cpu", torch.float32))
+    if kind == "portable":  # as on Arm
+        monkeypatch.setattr(linear.torch.backends.cpu, "get_cpu_capability", lambda: "DEFAULT")
+    encoder = Encoder(runtime=best_runtime() if kind == "best" else Runtime())
     ours = encoder.states(ids)
-    tolerance = 0.03 if runtime == "best" else 1e-3
+    tolerance = 0.08 if kind == "best" else 1e-3
     assert (ours.cpu() - states).abs().mean() < tolerance
     assert (encoder.logits(ours).softmax(0).cpu() - logits.softmax(0)).abs().max() < tolerance
+
+
+ON_ANOTHER_CPU = """
+from factcheck.graph_models.encoder import Encoder, load_tokenizer
+encoder = Encoder()
+ids = load_tokenizer().encode("Crew 2 painted the bridge.", "Crew 2 painted a tunnel.").ids
+print(encoder.fingerprint.split(maxsplit=1)[1], float(encoder.logits(encoder.states(ids))[0]))
+"""
+
+
+@needs_bytes
+def test_a_cpu_without_vnni_keeps_32_bits():
+    limits = {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
+    command = [sys.executable, "-c", ON_ANOTHER_CPU]
+    kind, logit = subprocess.check_output(command, env=os.environ | limits, text=True).split()
+    encoder = Encoder(runtime=Runtime())
+    ids = load_tokenizer().encode("Crew 2 painted the bridge.", "Crew 2 painted a tunnel.").ids
+    assert kind == "float32"
+    assert float(logit) == pytest.approx(float(encoder.logits(encoder.states(ids))[0]), abs=1e-3)
+
+
+@needs_bytes
+def test_the_conversion_is_cached_and_the_cache_is_never_needed(tmp_path, monkeypatch):
+    ids = load_tokenizer().encode("It rained.", "It was wet.").ids
+    monkeypatch.setattr(runtime, "cache_folder", lambda: tmp_path / "cache")
+    unwritable = Encoder().states(ids)
+    (tmp_path / "cache").mkdir()
+    Encoder()
+    (cached,) = (tmp_path / "cache").iterdir()
+    cached.write_bytes(cached.read_bytes()[:5000])
+    assert torch.equal(Encoder().states(ids), unwritable)
+    monkeypatch.delattr(runtime, "quantise")
+    assert torch.equal(Encoder().states(ids), unwritable)
+
+
+def test_full_precision_can_be_asked_for(monkeypatch):
+    monkeypatch.setenv("FACTCHECK_PRECISION", "full")
+    assert str(best_runtime()) == "float32"
+    monkeypatch.setenv("FACTCHECK_PRECISION", "double")
+    with pytest.raises(SettingsError, match="fast or full"):
+        best_runtime()
+
+
+def test_graph_attention_is_torch_geometrics():
+    torch.manual_seed(0)
+    ours, theirs = GraphAttention(16, 4, 3), TransformerConv(16, 4, 4, edge_dim=3)
+    theirs.load_state_dict(ours.state_dict())
+    graph = 5 * torch.randn(9, 16), torch.randint(8, (2, 30)), torch.randn(30, 3)
+    assert torch.allclose(ours(*graph), theirs(*graph), atol=1e-4)
 
 
 def test_checked_text_cannot_pose_as_a_separator():

@@ -1,0 +1,95 @@
+"""Choosing how the encoder's numbers are held on this machine, and building its layers so."""
+
+import hashlib
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+
+from factcheck.downloads import cache_folder
+from factcheck.errors import SettingsError
+
+from .deberta import LAYERS, MAPS, Layer, Weights, layer_matrices, layer_positions
+from .linear import ByteLinear, Linear, multiplies_bytes_exactly, quantise
+from .tensor_files import under, write_whole
+from .workers import on_all_cores
+
+ACTIVATIONS = Path(__file__).parent / "weights" / "activations.safetensors"
+"""The mean and spread of each linear map's inputs, from `scripts/measure_activations.py`."""
+_CONVERSION_VERSION = 1
+
+
+class Runtime(NamedTuple):
+    device: str = "cpu"
+    dtype: torch.dtype = torch.float32
+    eight_bit: bool = False
+    """The linear maps multiply bytes, and only attention uses `dtype`."""
+
+    def __str__(self) -> str:
+        return "int8 " * self.eight_bit + str(self.dtype).removeprefix("torch.")
+
+
+def best_runtime() -> Runtime:
+    """Use a narrow type only where the CPU multiplies it natively."""
+    precision = os.environ.get("FACTCHECK_PRECISION", "").lower() or "fast"
+    if precision not in ("fast", "full"):
+        raise SettingsError(f"FACTCHECK_PRECISION is {precision!r}. Set it to fast or full.")
+    if torch.cuda.is_available():
+        return Runtime("cuda")
+    return _fast_cpu_runtime() if precision == "fast" else Runtime()
+
+
+@cache
+def _fast_cpu_runtime() -> Runtime:
+    native = torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return Runtime("cpu", torch.bfloat16 if native else torch.float32, multiplies_bytes_exactly())
+
+
+def build_layers(weights: Weights, adapters: Weights, count: int, runtime: Runtime) -> list[Layer]:
+    converted = _converted(weights, adapters) if runtime.eight_bit and count else {}
+
+    def in_floating_point(index: int) -> Layer:
+        maps = {
+            name: Linear(*matrices, runtime.dtype, gelu=name == "expand")
+            for name, matrices in layer_matrices(weights, index, adapters).items()
+        }
+        return Layer(weights, index, layer_positions(weights, index).to(runtime.dtype), maps)
+
+    def in_bytes(index: int) -> Layer:
+        maps = {
+            name: ByteLinear(
+                under(converted, f"{index}.{name}."), name == "expand", name == "contract"
+            )
+            for name in MAPS
+        }
+        return Layer(weights, index, converted[f"{index}.positions"].to(runtime.dtype), maps)
+
+    return on_all_cores(in_bytes if runtime.eight_bit else in_floating_point, range(count))
+
+
+def _converted(weights: Weights, adapters: Weights) -> Weights:
+    """Return the 8-bit form of the weights, from the cache if it was made before."""
+    sample = {name: weights[name] for name in ("classifier.weight",)}  # tells encoders apart
+    source = hashlib.sha256(save({**sample, **adapters}) + ACTIVATIONS.read_bytes()).hexdigest()
+    path = cache_folder() / f"int8-v{_CONVERSION_VERSION}-{source[:16]}.safetensors"
+    with suppress(OSError, SafetensorError):
+        return load_file(path)
+    activations = load_file(ACTIVATIONS)
+
+    def convert(index: int) -> Weights:
+        parts = {f"{index}.positions": layer_positions(weights, index).half().contiguous()}
+        for name, matrices in layer_matrices(weights, index, adapters).items():
+            quantised = quantise(*matrices, *activations[f"{index}.{name}"].float())
+            parts |= {f"{index}.{name}.{part}": value for part, value in quantised.items()}
+        return parts
+
+    layers = on_all_cores(convert, range(LAYERS))
+    converted = {name: value for parts in layers for name, value in parts.items()}
+    with suppress(OSError):  # a read-only cache only costs the conversion at each start
+        write_whole(path, converted)
+    return converted
