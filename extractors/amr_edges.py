@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from factcheck.text.rewrite import hull
+from factcheck.text.terms import NEGATION
 from factcheck.types import Phrase
 from factcheck.values import find_values
 from factcheck.values.calendar import MONTHS
 
-from .anchoring import NEGATION, Found, anchored
+from .anchoring import Found, anchored
 
 _MODALS = {
     "possible-01": "can",

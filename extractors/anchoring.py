@@ -13,10 +13,6 @@ from factcheck.text.rewrite import Span, overlap
 from factcheck.text.terms import WORD, fold, term_of
 from factcheck.types import ClaimGraph, Document, Edge, Phrase
 
-NEGATION = re.compile(
-    r"\b(?:not|never|no|nor|none|nothing|nobody|without|cannot)\b|n['’]t\b", re.IGNORECASE
-)
-
 
 class Found(NamedTuple):
     """A triple with spans in the statement, where its words could be found."""

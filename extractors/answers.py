@@ -6,12 +6,20 @@ from spacy.tokens import Doc, Token
 
 from .phrases import SUBJECTS, is_verb, subject_of
 
-_POLAR = re.compile(
-    r"(?P<answer>(?:yes|yeah|yep|correct|true)|(?P<no>no|nope|false))"
-    r"(?:,? (?:it|they|he|she|you|there|we) (?:is|are|was|were|do|does|did|can|will|has|have|ca|wo)"
-    r"(?:n['’]t| ?not)?\W*$|\W*$|(?=[,;:—–]| -))",
-    re.IGNORECASE,
+_YES = "yes|yeah|yep|correct|true|sure|certainly|of course|absolutely|definitely|I['’]m afraid so"
+_NO = (
+    "no need|no|nope|false|not (?:at all|quite|really|exactly)|please don['’]t|I['’]m afraid not"
+    "|(?:absolutely|certainly|definitely|sadly|unfortunately) not"
 )
+_ECHO = (
+    r"(?:it|they|he|she|you|there|we) (?:is|are|was|were|do|does|did|can|will|has|have|ca|wo)"
+    r"(?:n['’]t| ?not)?"
+)
+_POLAR = re.compile(
+    rf"(?:(?:{_YES}|{_NO})(?:,? {_ECHO}\W*$|\W*$|(?=[,;:—–]| -))|{_ECHO}\W*$)", re.IGNORECASE
+)
+_DENIES = re.compile(rf"(?:{_NO})\b|.*(?:n['’]t|not)\W*$", re.IGNORECASE)
+_OTHER_SIDE = {"i": "you", "me": "you", "my": "your", "you": "we", "your": "our"}
 _LINKS = {"where": "in", "when": "in", "why": "because of"}
 _AUXILIARIES = frozenset(
     "is are was were am do does did can could will would shall should may might must has have "
@@ -33,8 +41,14 @@ def polar_answer(text: str, question: Doc) -> tuple[int, tuple[str, str, str]] |
     subject, rest = _split_subject(question, question[0])
     if subject.lower() == "you" and match.end() < len(text):
         return None  # "Can you tell me...?" "Yes, ..." promises an answer and asserts nothing
-    subject = {"i": "you", "you": "we"}.get(subject.lower(), subject)
-    return match.end(), (subject, question[0].lower_ + " not" * bool(match["no"]), rest)
+    verb = {"am": "are"}.get(question[0].lower_, question[0].lower_)
+    denial = " not" * bool(_DENIES.match(match[0]))
+    return match.end(), (_as_answered(subject), verb + denial, _as_answered(rest))
+
+
+def _as_answered(words: str) -> str:
+    """Turn the asker's "my bike" into the answerer's "your bike"."""
+    return " ".join(_OTHER_SIDE.get(word.lower(), word) for word in words.split())
 
 
 def is_fragment(answer: Doc) -> bool:

@@ -4,13 +4,14 @@ from dataclasses import dataclass, field, replace
 
 from spacy.tokens import Doc, Token
 
+from factcheck.text.terms import NEGATION
+
 from .phrases import CLAUSAL, children, coordinated, is_verb, phrase, subject_of, trimmed
 
 _OBJECTS = frozenset({"dobj", "attr", "acomp", "oprd"})
 _OBLIQUES = frozenset({"prep", "agent", "dative", "npadvmod"})
 _VERB_GROUP = frozenset({"aux", "auxpass", "neg", "prt", "expl"})
 _RELATIVES = frozenset({"who", "whom", "which", "that"})
-_NEGATIONS = frozenset({"not", "n't", "n’t", "never", "no", "neither", "nor", "none", "without"})
 _FILLERS = frozenset({"also", "too", "still", "just", "then", "now"})
 _HEDGES = frozenset({"allegedly", "reportedly", "probably", "possibly", "perhaps", "likely"})
 
@@ -88,7 +89,7 @@ class _Walk:
                 value,
                 adds,
                 implied_relation,
-                negated=any(word.lower_ in _NEGATIONS for word in marked),
+                negated=any(NEGATION.fullmatch(word.text) for word in marked),
                 modality=modals[0].lower_ if modals else scope.condition,
                 attribution=scope.attribution,
             )

@@ -1,7 +1,7 @@
 """The default extractor: open information extraction on spaCy's dependency parse."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from spacy.tokens import Doc
@@ -34,25 +34,25 @@ class OpenIEExtractor:
         self._parser = Parser()
 
     def extract(self, documents: Sequence[Document]) -> list[list[ClaimGraph]]:
+        progress = [
+            each.memory.setdefault(self, (Resolver(self._parser), [])) for each in documents
+        ]
         texts = []
-        for document in documents:
-            if document.question:
+        for document, (_, graphs) in zip(documents, progress, strict=True):
+            if document.question and document.sentences and not graphs:
                 texts.append(answers.last_question(document.question))
-            for sentence in document.sentences:
+            for sentence in document.sentences[len(graphs) :]:
                 texts += [sentence.text[slice(*part.span)] for part in _parts(sentence)]
         docs = iter(self._parser.parse(texts))
-        return [list(self._graphs(document, docs)) for document in documents]
-
-    def _graphs(self, document: Document, docs: Iterator[Doc]) -> Iterator[ClaimGraph]:
-        resolver = Resolver(self._parser)
-        question = next(docs) if document.question else None
-        if question is not None:
-            resolver.note(question)
-        for sentence in document.sentences:
-            parsed = [(part, next(docs)) for part in _parts(sentence)]
-            graph = _answer(sentence, parsed, question) if question is not None else None
-            yield graph or _graph(sentence, parsed, resolver)
-            question = None
+        for document, (resolver, graphs) in zip(documents, progress, strict=True):
+            for sentence in document.sentences[len(graphs) :]:
+                question = next(docs) if document.question and not graphs else None
+                if question is not None:
+                    resolver.note(question)
+                parsed = [(part, next(docs)) for part in _parts(sentence)]
+                graph = _answer(sentence, parsed, question) if question is not None else None
+                graphs.append(graph or _graph(sentence, parsed, resolver))
+        return [list(graphs) for _, graphs in progress]
 
 
 def _parts(sentence: Sentence) -> list[_Part]:

@@ -56,8 +56,8 @@ class Parser:
     def __init__(self) -> None:
         self._nlp = spacy.load(_location(), exclude=["senter", "lemmatizer"])
         self._lock = Lock()
-        # A stream's earlier sentences come again with each new one.
-        self._recent: LRUCache[str, Doc] = LRUCache(1024)
+        # A question comes again with each of its answers, and a sentence in each corrected draft.
+        self._recent: LRUCache[str, Doc] = LRUCache(256)
 
     def parse(self, texts: Sequence[str]) -> list[Doc]:
         with self._lock:

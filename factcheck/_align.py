@@ -4,12 +4,14 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from threading import Lock
+from typing import Any
 
 from cachetools import LRUCache
 
 from ._coverage import cover
-from ._evidence import BUDGET, FIRST_BUDGET, choose_evidence
-from .errors import PluginError
+from ._evidence import BUDGET, FIRST_BUDGET, choose_evidence, weigh_all
+from .errors import InputError, PluginError
+from .limits import MAX_STATEMENT
 from .references.index import index_terms
 from .text.asides import Aside, Triage
 from .text.language import is_foreign
@@ -31,7 +33,6 @@ from .types import (
 )
 from .values import StatedText, compare_values
 
-_UNCOUNTED = 0.5
 _PARSED_EVIDENCE_KEPT = 4096
 
 
@@ -45,14 +46,6 @@ class Reading:
     with_user: Callable[[Sequence[int]], list[Alignment]] | None
     """Aligns some sentences again with the user's own words too, if there are any."""
     roles: Collection[str]
-
-
-def _weigh(references: Sequence[Reference], terms: Collection[str]) -> dict[str, float]:
-    weights: dict[str, float] = {}
-    for reference in references:
-        for term, weight in reference.weigh(terms).items():
-            weights[term] = max(weight, weights.get(term, 0))
-    return weights
 
 
 class Aligner:
@@ -83,14 +76,11 @@ class Aligner:
         budget: int,
     ) -> Alignment:
         candidates = [candidate for retrieval in retrievals for candidate in retrieval.candidates]
-        # A remote graph cannot say how rare a term is, but what it returns shows that it has it.
-        offered = {term for each in candidates if each.fact.kind == "triple" for term in each.terms}
-        weights = dict.fromkeys(sorted(offered.intersection(query.terms)), _UNCOUNTED)
-        weights |= _weigh(references, query.terms)
+        weights = weigh_all(references, query.terms, candidates)
         chosen = choose_evidence(
             candidates,
             weights,
-            _weigh(references, set(terms_of(query.background))),
+            weigh_all(references, set(terms_of(query.background))),
             frozenset(terms_of(query.statement)),
             budget,
         )
@@ -100,7 +90,7 @@ class Aligner:
                 c.fact.reading,
                 c.fact.lead,
                 c.nearby_terms,
-                (c.fact.triple or ("",))[0].partition(", ")[0],
+                (c.fact.triple or c.fact.owners or ("",))[0].partition(", ")[0],
             )
             for c in chosen
         ]
@@ -145,9 +135,11 @@ class Reader:
         self._aligner, self._question, self._references = aligner, question, references
         trusted = [each for each in references if getattr(each, "role", None) != "user"]
         self._trusted = trusted or references
-        self._triage = Triage(question, partial(_weigh, references))
+        acted = any(getattr(each, "acted", False) for each in references)
+        self._triage = Triage(question, partial(weigh_all, references), acted)
         self._sentences: list[Sentence] = []
         self._statements: list[str] = []
+        self._memory: dict[object, Any] = {}
 
     def add(self, sentences: Sequence[Sentence]) -> Reading:
         asides: list[Aside] = []
@@ -156,13 +148,19 @@ class Reader:
         for sentence in sentences:
             kept, set_aside = self._triage.split(sentence)
             asides += set_aside if self._is_wanted(sentence) else []
+            if kept and len(kept.text) > MAX_STATEMENT:
+                raise InputError(
+                    f"The table row or JSON field at character {kept.start:,} has "
+                    f"{len(kept.text):,} characters with its headers or key, and the limit is "
+                    f"{MAX_STATEMENT:,}. Shorten them."
+                )
             if kept and not is_foreign(kept.text):
                 self._sentences.append(kept)
             elif kept and self._is_wanted(kept):
                 foreign.append(kept)
         graphs, queries, budgets = [], [], []
         # The earlier sentences go in again, because pronouns point back to them.
-        document = Document(tuple(self._sentences), self._question)
+        document = Document(tuple(self._sentences), self._question, self._memory)
         for graph in self._aligner.extract([document])[0][known:]:
             wanted = self._is_wanted(graph.sentence)
             if self._triage.is_title(graph):

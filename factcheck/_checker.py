@@ -23,6 +23,7 @@ from .errors import (
     PluginError,
     SettingsError,
 )
+from .grounding import relevant_facts
 from .references import Context, KnowledgeGraph, ReferenceCache
 from .reports import Report
 from .row_shapes import to_row
@@ -139,6 +140,16 @@ class Checker:
         reader, models = self._reader(Row("", question, context, kg)), self._models()
         return CheckStream(reader, models.scorer, models.threshold, models.fingerprint)
 
+    def facts(
+        self,
+        question: str,
+        *,
+        context: "Context | None" = None,
+        kg: "KnowledgeGraph | None" = None,
+    ) -> list[str]:
+        """Return the references' facts that bear on `question`, in words. It loads no model."""
+        return relevant_facts(question, self._references_for(Row(question, None, context, kg)))
+
     def check_many(self, rows: Iterable[str | Mapping[str, Any] | Row]) -> list[Report]:
         """Check strings, or mappings shaped like JSONL rows. A bad row gets an error report."""
         return list(self.check_each(rows))
@@ -201,7 +212,7 @@ class Checker:
             Aligner(extractor, scorer.reads_evidence_graphs), scorer, threshold, fingerprint
         )
 
-    def _reader(self, row: Row) -> Reader:
+    def _references_for(self, row: Row) -> list[Reference]:
         row.validate()
         references: list[Reference] = [*self._references, *_references.load(row.context, row.kg)]
         if not references:
@@ -209,6 +220,10 @@ class Checker:
                 "There is nothing to check against. Give passages or records as `context`, "
                 "or a graph as `kg` (`triples` in a row)."
             )
+        return references
+
+    def _reader(self, row: Row) -> Reader:
+        references = self._references_for(row)
         return Reader(self._models().aligner, row.question, references, row.only)
 
     def _read(self, row: Row) -> Reading:

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from .types import Candidate
+from .limits import MAX_STATEMENT
+from .types import Candidate, Reference
 
 # In words and punctuation marks. The first sentence gets more: it is often the whole response,
 # or a summary of the whole reference.
@@ -13,6 +14,7 @@ BUDGET = 120
 _MARGIN_ON_COPY = 40
 
 _PIECE = re.compile(r"\w{1,12}|[^\w\s]")
+_UNCOUNTED = 0.5
 _REPEAT = 0.3  # what a term is still worth each time that it is covered again
 _LOOSE = 0.25
 _TOPIC = 0.6
@@ -30,14 +32,32 @@ def _firmness(term: str) -> float:
     return _TOPIC if term.startswith("~~") else _LOOSE if term.startswith("~") else 1.0
 
 
+def weigh_all(
+    references: Sequence[Reference], terms: Collection[str], found: Sequence[Candidate] = ()
+) -> dict[str, float]:
+    """Return how telling each term is, in the reference where it is rarest."""
+    # A remote graph cannot say how rare a term is, but what it returns shows that it has it.
+    offered = {term for each in found if each.fact.kind == "triple" for term in each.terms}
+    weights: dict[str, float] = {}
+    for reference in references:
+        for term, weight in reference.weigh(terms).items():
+            weights[term] = max(weight, weights.get(term, 0))
+    return dict.fromkeys(sorted(offered.intersection(terms)), _UNCOUNTED) | weights
+
+
 def choose_evidence(
     candidates: Sequence[Candidate],
     weights: Mapping[str, float],
     background: Mapping[str, float],
-    exact_terms: frozenset[str],
+    exact_terms: frozenset[str] | None,
     budget: int,
 ) -> list[Candidate]:
-    """Greedily cover the statement's rare terms, and return the choice in reference order."""
+    """Greedily cover the statement's rare terms, and return the choice in reference order.
+
+    Once all of `exact_terms` are found, little more is taken.
+    """
+    # A key or a name can be any length, and the encoder's memory grows with the square of it.
+    candidates = [c for c in candidates if len(c.fact.lead) + len(c.fact.reading) <= MAX_STATEMENT]
     worth = {term: 0.1 * weight for term, weight in background.items()}
     worth |= {term: weight * _firmness(term) for term, weight in weights.items()}
     shares = [
@@ -78,8 +98,8 @@ def choose_evidence(
         budget -= cost(best)
         if len(chosen) < 2:
             # Where every word is found at once, more evidence only costs time and distracts.
-            exact_terms -= candidate.terms | candidate.nearby_terms
-            if not exact_terms and not all_fits:
+            exact_terms = exact_terms and exact_terms - candidate.terms - candidate.nearby_terms
+            if exact_terms == frozenset() and not all_fits:
                 budget = min(budget, _MARGIN_ON_COPY)
             # What comes just before a sentence says who its pronouns mean.
             for step, share in ((-1, 1.0), (1, 0.6)):

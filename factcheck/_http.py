@@ -15,6 +15,10 @@ _LONGEST_WAIT = 120.0
 _PASSING = frozenset({408, 429, 500, 502, 503, 504, 529})
 
 
+class RejectedError(EndpointError):
+    """The endpoint found fault with the request itself."""
+
+
 def public_name(url: str) -> str:
     """Return a URL without its password or query, which may hold a key."""
     return str(httpx.URL(url).copy_with(userinfo=b"", query=None))
@@ -37,7 +41,8 @@ def post(client: httpx.Client, url: str, **content: Any) -> httpx.Response:
                 break
         if attempt < _TRIES:
             time.sleep(wait)
-    raise EndpointError(f"{public_name(url)} gave no answer ({cause}). {advice}")
+    kind = RejectedError if cause == "HTTP 400" else EndpointError
+    raise kind(f"{public_name(url)} gave no answer ({cause}). {advice}")
 
 
 def _advice(response: httpx.Response) -> str:

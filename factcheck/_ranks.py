@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from .references.index import index_terms
 from .text.terms import terms_of
 from .types import Alignment, Edge, Judgement
 
@@ -30,10 +31,16 @@ def is_claimed_action(edge: Edge) -> bool:
 def lacks_a_result(alignment: Alignment, edge: Edge, roles: Collection[str]) -> bool:
     """Say whether an action is claimed that no tool result or record could bear out."""
     facts = alignment.evidence
-    if not is_claimed_action(edge) or any(
-        fact.role == "tool" or (fact.role == "context" and fact.kind == "field") for fact in facts
-    ):
+    if not is_claimed_action(edge):
         return False
+    results = [
+        f"{fact.lead} {fact.reading}"
+        for fact in facts
+        if fact.role == "tool" or (fact.role == "context" and fact.kind == "field")
+    ]
+    if results:  # the result of one action shows nothing of another
+        said = index_terms(alignment.claims.statement.text)
+        return bool(terms_of(edge.object.text)) and said.isdisjoint(index_terms(" ".join(results)))
     if not {"system", "user"}.isdisjoint(roles):
         return True
     # Outside a conversation, a passage may be a log. One that only says how it is done is not.

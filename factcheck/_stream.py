@@ -3,8 +3,9 @@
 from . import _plugins
 from ._align import Reader
 from ._scoring import assemble, score_readings
+from .limits import MAX_RESPONSE, require_within
 from .reports import Claim, Report
-from .rows import Row
+from .rows import require_whole_characters
 from .text.asides import Aside
 from .text.segment import Segmenter
 from .types import Scorer, Sentence
@@ -25,6 +26,8 @@ class CheckStream:
 
     def feed(self, piece: str) -> list[Claim]:
         """Take more text, and return the claims of the sentences that it completes."""
+        require_within(len(self.text) + len(piece), MAX_RESPONSE, "The response")
+        require_whole_characters(piece, "The text")
         self.text += piece
         return self._check(self._segmenter.feed(piece))
 
@@ -42,7 +45,6 @@ class CheckStream:
     def _check(self, sentences: list[Sentence]) -> list[Claim]:
         if not sentences:
             return []
-        Row(self.text).validate()
         with _plugins.blamed("Reading the response"):
             reading = self._reader.add(sentences)
         (claims,) = score_readings([reading], self._scorer, self._threshold)

@@ -99,6 +99,8 @@ def judge(
 def _flagged(alignment: Alignment, edge: Edge, judgement: Judgement, cited: list[Fact]) -> _Ruling:
     """Silence is not contradiction. In a graph, the kind of relation decides, not the model."""
     span = hull(judgement.blame or edge.adds)
+    if not terms_of(alignment.claims.sentence.text[slice(*span)]):
+        span = hull(edge.adds)  # a lone "by" or "of" would tell the reader nothing
     rivals = [fact for fact in alignment.evidence if _rules_out(fact, alignment, edge)]
     likely = 2 * judgement.contradicted > 1 - judgement.supported
     conflict = bool(rivals) or (likely and cited[0].exclusive and cited[0].kind != "triple")
@@ -113,6 +115,16 @@ def _flagged(alignment: Alignment, edge: Edge, judgement: Judgement, cited: list
         if wrong.span in edge.adds:
             span, correction = wrong.span, value
     verdict, reason = _explain(alignment, edge, span, conflict)
+    # For a wrong amount, the reader wants to see the amount that the reference has.
+    amounts = [
+        alignment.evidence[each.evidence]
+        for each in alignment.values
+        if each.status != "equal"
+        and each.evidence is not None
+        and overlap(alignment.claims.statement.to_source(each.value.span), span)
+    ]
+    if amounts and amounts[0].source == cited[0].source:
+        cited = list(dict.fromkeys([amounts[0], *cited]))[:_MAX_CITED]
     return _Ruling(
         verdict,
         reason,

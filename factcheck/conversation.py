@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from .references import Context, KnowledgeGraph, Passage
@@ -44,7 +45,7 @@ def using(
     *, context: "Context | None" = None, kg: "KnowledgeGraph | None" = None
 ) -> Iterator[None]:
     """Add references for the requests that start in this block, in this thread or task alone."""
-    outer = _current.get() or Sources([], [])
+    outer = given_sources()
     token = _current.set(Sources([*outer.context, *listed(context)], [*outer.kg, *listed(kg)]))
     try:
         yield
@@ -52,16 +53,24 @@ def using(
         _current.reset(token)
 
 
+def given_sources() -> Sources:
+    """Return the references of the open `using` blocks."""
+    return _current.get() or Sources([], [])
+
+
 def sources_of(messages: Iterable[Message]) -> Sources:
-    given = _current.get() or Sources([], [])
-    passages, question = [], None
+    given = given_sources()
+    passages: list[Passage] = []
+    question, results = None, 0
     for role, text, source in messages:
         if role == "user":
             question, text = text, _without_questions(text)
+            results = len(passages)
         if role == "tool":
             passages += _tool_passages(text, source)
         elif role == "context" or _states_something(text):
             passages.append(Passage(text, source, role))
+    passages[:results] = (replace(each, earlier=each.role == "tool") for each in passages[:results])
     return Sources([*given.context, *passages], given.kg, question)
 
 

@@ -13,6 +13,8 @@ FactcheckError
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pydantic import ValidationError
+
     from .reports import Report
 
 
@@ -60,3 +62,9 @@ class ModelError(FactcheckError):
 
 class PluginError(FactcheckError):
     """An extractor, reference or scorer failed or broke its contract."""
+
+
+def first_fault(error: "ValidationError") -> str:
+    """Name the first bad field and its fault, without quoting the value."""
+    fault = error.errors()[0]
+    return ": ".join(filter(None, (".".join(map(str, fault["loc"])), fault["msg"])))

@@ -10,6 +10,7 @@ from .references.kg.vocabulary import RDF, RDFS
 from .text.asides import Triage
 from .text.rewrite import hull
 from .text.segment import segment
+from .text.terms import NEGATION
 from .types import Document, Extractor
 
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
@@ -44,9 +45,8 @@ def extract_triples(extractor: Extractor, text: str, source: str) -> Iterator[Ex
 
 def _relation_label(triple: Extracted) -> str:
     """A denial, a hedge or a speaker stays in the relation, or the graph would assert too much."""
-    denied = triple.negated and not re.search(
-        r"(?i)\b(?:no|not|never|none)\b|n['’]t|cannot",
-        f"{triple.subject} {triple.relation} {triple.object}",
+    denied = triple.negated and not NEGATION.search(
+        f"{triple.subject} {triple.relation} {triple.object}"
     )
     hedge = triple.modality if triple.modality and triple.modality not in triple.relation else None
     label = " ".join(filter(None, (hedge, "not" * denied, triple.relation or "is described as")))

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from ._files import format_of
-from .errors import InputError
+from .errors import InputError, first_fault
 from .row_files import read_rows
 from .rows import Row
 
@@ -70,10 +70,8 @@ def _labelled(row: Row) -> Labelled:
     except InputError as error:
         raise InputError(f"{row.place}: {error}") from None
     except ValidationError as error:
-        fault = error.errors()[0]
-        field = ".".join(map(str, ("gold", *fault["loc"])))
         raise InputError(
-            f"{row.place}: {field} is missing or wrong ({fault['msg']}). "
+            f"{row.place}: gold is missing or wrong ({first_fault(error)}). "
             'Label each row, as in "gold": {"hallucinated": true}.'
         ) from None
     for span in gold.spans or ():

@@ -1,21 +1,23 @@
-"""Asking a language model for JSON: an endpoint that the user names, or any function."""
+"""Asking a language model: an endpoint that the user names, or any function."""
 
 import json
 import os
 import re
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, Self, TypeVar
 
 import httpx
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ._http import post, public_name
+from ._http import RejectedError, post, public_name
 from .errors import EndpointError, SettingsError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+Turn = dict[str, str]
 
 _MAX_TOKENS = 8000
 _DATA_RULE = (
@@ -65,6 +67,8 @@ class LLM:
             else getattr(source, "__qualname__", "function")
         )
         self.fingerprint = f"{place} {model}"
+        self.name = f"{model}@{place}" if isinstance(source, str) else model or place
+        self._steady: dict[str, float] = {"temperature": 0}
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         if api == "anthropic":
             headers = {"x-api-key": key or "", "anthropic-version": "2023-06-01"}
@@ -73,11 +77,11 @@ class LLM:
         weakref.finalize(self, self._client.close)
 
     @classmethod
-    def from_environment(cls) -> Self:
+    def from_environment(cls, url: str | None = None, model: str | None = None) -> Self:
         """No provider is assumed, so text goes only where FACTCHECK_LLM_URL says."""
-        url, model, key, api = (
-            os.environ.get(f"FACTCHECK_LLM_{name}") for name in ("URL", "MODEL", "KEY", "API")
-        )
+        key, api = (os.environ.get(f"FACTCHECK_LLM_{name}") for name in ("KEY", "API"))
+        url = url or os.environ.get("FACTCHECK_LLM_URL")
+        model = model or os.environ.get("FACTCHECK_LLM_MODEL")
         if not url or not model:
             raise SettingsError(
                 "No LLM is named. Run: export FACTCHECK_LLM_URL=http://localhost:8080/v1 "
@@ -100,8 +104,13 @@ class LLM:
             if not isinstance(self._source, str):
                 text, tokens = self._source(f"{system}\n\n{user}"), 0
             else:
-                send = self._anthropic if self._api == "anthropic" else self._openai
-                text, tokens = send(self._source.rstrip("/"), system, user, schema)
+                turns = [{"role": "user", "content": user}]
+                text, tokens, whole = self._send(turns, **self._shaped(system, schema, turns))
+                if not whole:
+                    raise EndpointError(
+                        "The LLM's reply was cut off or refused. "
+                        "Raise its output limit, or use another model."
+                    )
             return shape.model_validate_json(
                 re.sub(r"\A\s*```(?:json)?|```\s*\Z", "", text)
             ), tokens
@@ -111,36 +120,55 @@ class LLM:
                 "that support structured output."
             ) from None
 
-    def _openai(self, url: str, system: str, user: str, schema: object) -> tuple[str, int]:
-        request = {
-            "model": self._model,
-            "messages": [{"role": "system", "content": system}, {"role": "user", "content": user}],
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "reply", "strict": True, "schema": schema},
-            },
+    def chat(self, turns: Sequence[Turn]) -> str:
+        """Return the next turn of a conversation, at temperature 0 where the model allows that."""
+        if not isinstance(self._source, str):
+            try:
+                return str(self._source(transcript(turns)) or "")
+            except Exception as error:
+                raise EndpointError(f"{self.name} raised {error!r}. Mend it, and go on.") from error
+        steady = self._steady
+        try:
+            return self._send(turns, **steady)[0]
+        except RejectedError:
+            if not steady:
+                raise
+            self._steady = {}  # reasoning models take no temperature
+            return self.chat(turns)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise EndpointError(
+                f"{self.name} did not send a chat reply. Give the API's address, up to /v1."
+            ) from None
+
+    def _shaped(self, system: str, schema: object, turns: Sequence[Turn]) -> dict[str, Any]:
+        """Return the parts of a request that give a task and hold the reply to a schema."""
+        if self._api == "anthropic":
+            shape = {"type": "json_schema", "schema": schema}
+            return {"system": system, "output_config": {"format": shape}}
+        named = {"name": "reply", "strict": True, "schema": schema}
+        return {
+            "messages": [{"role": "system", "content": system}, *turns],
+            "response_format": {"type": "json_schema", "json_schema": named},
         }
-        reply = post(self._client, f"{url}/chat/completions", json=request).json()
-        choice = reply["choices"][0]
-        _require_whole(choice["finish_reason"] == "stop" and not choice["message"].get("refusal"))
-        return choice["message"]["content"], (reply.get("usage") or {}).get("total_tokens", 0)
 
-    def _anthropic(self, url: str, system: str, user: str, schema: object) -> tuple[str, int]:
-        request = {
-            "model": self._model,
-            "max_tokens": _MAX_TOKENS,
-            "system": system,
-            "messages": [{"role": "user", "content": user}],
-            "output_config": {"format": {"type": "json_schema", "schema": schema}},
-        }
-        reply = post(self._client, f"{url}/messages", json=request).json()
-        _require_whole(reply["stop_reason"] == "end_turn")
-        text = "".join(block["text"] for block in reply["content"] if block["type"] == "text")
-        return text, reply["usage"]["input_tokens"] + reply["usage"]["output_tokens"]
+    def _send(self, turns: Sequence[Turn], **parts: Any) -> tuple[str, int, bool]:
+        """Return the reply, the tokens spent, and whether the model finished it."""
+        url, request = str(self._source).rstrip("/"), {"model": self._model, "messages": turns}
+        if self._api == "anthropic":
+            parts["max_tokens"] = _MAX_TOKENS
+            reply = post(self._client, f"{url}/messages", json=request | parts).json()
+            text = "".join(block["text"] for block in reply["content"] if block["type"] == "text")
+            tokens = reply["usage"]["input_tokens"] + reply["usage"]["output_tokens"]
+            return text, tokens, reply["stop_reason"] == "end_turn"
+        reply = post(self._client, f"{url}/chat/completions", json=request | parts).json()
+        choice, tokens = reply["choices"][0], (reply.get("usage") or {}).get("total_tokens", 0)
+        refusal = choice["message"].get("refusal")
+        whole = choice["finish_reason"] == "stop" and not refusal
+        return choice["message"]["content"] or refusal or "", tokens, whole
 
 
-def _require_whole(finished: bool) -> None:
-    if not finished:
-        raise EndpointError(
-            "The LLM's reply was cut off or refused. Raise its output limit, or use another model."
-        )
+def transcript(turns: Sequence[Turn]) -> str:
+    """Write a conversation as one prompt."""
+    if len(turns) == 1:
+        return turns[0]["content"]
+    return "\n\n".join(f"{turn['role'].title()}: {turn['content']}" for turn in turns)

@@ -1,11 +1,12 @@
 """Reading rows from JSONL and CSV, one at a time."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from . import tables
-from ._files import decode, format_of, open_bytes, parse_json
+from ._files import decode, format_of, numbered_lines, open_bytes, parse_json
 from .errors import InputError
 from .row_shapes import KNOWN_KEYS, Fields, cell_value, to_row
 from .rows import Row
@@ -31,11 +32,11 @@ def count_rows(path: Path) -> int | None:
     if format_of(path) in tables.FORMATS:
         return sum(1 for _ in tables.read_table(path)) - 1
     with open_bytes(path) as lines:
-        return sum(1 for line in lines if line.strip())
+        return sum(1 for _, line in numbered_lines(lines, path) if line.strip())
 
 
-def _json_rows(lines: Iterable[bytes], name: object, fields: Fields | None) -> Iterator[Row]:
-    for number, line in enumerate(lines, 1):
+def _json_rows(lines: IO[bytes], name: object, fields: Fields | None) -> Iterator[Row]:
+    for number, line in numbered_lines(lines, name):
         if number == 1 and (b"\0" in line[:4] or line.strip() in (b"[", b"{")):
             decode(line, name)
             raise InputError(f"{name}:1: this is indented JSON, not JSONL. Write one row a line.")

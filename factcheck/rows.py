@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from .errors import InputError
+from .limits import MAX_RESPONSE, MAX_TEXT, require_within
 from .text.rewrite import Span
-
-MAX_RESPONSE = 1_000_000
-"""Characters. Several hundred pages: far above what a model writes in one reply."""
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -34,11 +32,8 @@ class Row:
             raise InputError(f"The response is {type_of(self.response)}. Give a string.")
         if not isinstance(self.question, str | None):
             raise InputError(f"The question is {type_of(self.question)}. Give a string.")
-        if len(self.response) > MAX_RESPONSE:
-            raise InputError(
-                f"The response has {len(self.response):,} characters, and the limit is "
-                f"{MAX_RESPONSE:,}. Check it in parts."
-            )
+        require_within(len(self.response), MAX_RESPONSE, "The response")
+        require_within(len(self.question or ""), MAX_TEXT, "The question")
         require_whole_characters(f"{self.response}{self.question}", "The text")
 
 

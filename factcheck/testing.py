@@ -7,7 +7,6 @@ from typing import Any
 
 from rich.console import Console
 
-from ._align import Reader
 from ._checker import Checker, check
 from .reports import Report
 from .reports.terminal import render
@@ -22,6 +21,7 @@ from .types import (
     Judgement,
     Phrase,
     Query,
+    Reference,
     Retrieval,
     Sentence,
 )
@@ -50,8 +50,11 @@ class FakeChecker(Checker):
         fake = _Fake(contradicted, unsupported)
         super().__init__(context=fake, extractor=fake, scorer=fake)
 
-    def _reader(self, row: Row) -> Reader:
-        return super()._reader(replace(row, context=None, kg=None))
+    def _references_for(self, row: Row) -> list[Reference]:
+        return super()._references_for(replace(row, context=None, kg=None))
+
+    def facts(self, question: str, **references: Any) -> list[str]:
+        return []
 
 
 class _Fake:

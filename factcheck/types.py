@@ -1,9 +1,9 @@
 """What flows between the stages of a check, and the three protocols that plug into them."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from .text.rewrite import Edit, Rewrite, Span
 from .values import Comparison
@@ -45,6 +45,8 @@ class Document:
 
     sentences: Sequence[Sentence]
     question: str | None = None
+    memory: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
+    """A stream's document comes again as it grows. An extractor may keep its progress here."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,10 @@ class Fact:
     """Whether it held once and holds no more."""
     iris: tuple[str, ...] = ()
     role: Role = "context"
+    owners: tuple[str, ...] = ()
+    """The names of the records that hold it, outermost first, or of its table row."""
+    earlier: bool = False
+    """Whether it came before the conversation's last question."""
 
 
 @dataclass(frozen=True)

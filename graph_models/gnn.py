@@ -17,6 +17,7 @@ from .pairs import make_pair
 from .weights_file import SHIPPED, load_weights
 from .workers import on_all_cores
 
+_AT_ONCE = 256
 _BLAME_SHARE = 0.5  # a span is blamed if it is at least this likely to be wrong, beside the worst
 
 
@@ -38,6 +39,10 @@ class GNNScorer:
         return cls(Path(weights))
 
     def score(self, alignments: Sequence[Alignment]) -> list[list[Judgement]]:
+        parts = (alignments[at : at + _AT_ONCE] for at in range(0, len(alignments), _AT_ONCE))
+        return [judgements for part in parts for judgements in self._score(part)]
+
+    def _score(self, alignments: Sequence[Alignment]) -> list[list[Judgement]]:
         graphs = [joint_graph(each, make_pair(self._tokenizer, each)) for each in alignments]
         outputs = on_all_cores(self._run, graphs, lambda graph: len(graph["ids"]))
         return list(map(_judgements, alignments, outputs))

@@ -55,7 +55,7 @@ def quantise(weight: Tensor, bias: Tensor, mean: Tensor, spread: Tensor) -> dict
     }
 
 
-class _ByteProduct:
+class ByteProduct:
     def __init__(self, weight: Tensor, steps: Tensor) -> None:
         self._weight = torch.ops.onednn.qlinear_prepack(weight, [_USUAL_LENGTH, weight.shape[1]])
         self._steps, self._zeros = steps.clone(), torch.zeros(len(steps), dtype=torch.long)
@@ -72,7 +72,7 @@ def multiplies_bytes_exactly() -> bool:
     """Without VNNI, x86 adds byte products in 16 bits, which overflow. Trying it shows that."""
     if not has_onednn():
         return False
-    multiply = _ByteProduct(torch.full((64, 64), 127, dtype=torch.int8), torch.ones(64))
+    multiply = ByteProduct(torch.full((64, 64), 127, dtype=torch.int8), torch.ones(64))
     levels = torch.full((_USUAL_LENGTH, 64), 255, dtype=torch.uint8)
     return bool((multiply(levels, 0) == 64 * 127 * 255).all())
 
@@ -81,7 +81,7 @@ class ByteLinear:
     """An 8-bit map. Each token is rounded on its own scale, so none disturbs another."""
 
     def __init__(self, parts: Mapping[str, Tensor], gelu: bool, after_gelu: bool) -> None:
-        self._multiply = _ByteProduct(parts["weight"], parts["steps"])
+        self._multiply = ByteProduct(parts["weight"], parts["steps"])
         self._bias, self._scale, self._shift = (
             parts[name].clone() for name in ("bias", "scale", "shift")
         )

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
@@ -71,6 +71,18 @@ def open_output(path: Path, overwrite: bool) -> Iterator[IO[bytes]]:
         ) from None
 
 
+def _is_torn(line: bytes, start: bytes) -> bool:
+    """Say whether a line is one of ours that a kill or a full disk cut short."""
+    return not line.endswith(b"\n") and start.startswith(line[: len(start)].rstrip(b"\0"))
+
+
+def drop_torn_line(path: Path, start: bytes) -> None:
+    with path.open("rb") as lines:
+        last = b"".join(deque(lines, 1))
+    if _is_torn(last, start):
+        os.truncate(path, path.stat().st_size - len(last))
+
+
 def skip_done(
     path: Path, rows: Iterator[Row], references: str, fingerprint: str, outcomes: Counter[str]
 ) -> Iterator[Row]:
@@ -78,7 +90,7 @@ def skip_done(
     kept = 0
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
-            if not line.endswith(b"\n") and _START.startswith(line[: len(_START)].rstrip(b"\0")):
+            if _is_torn(line, _START):
                 break
             try:
                 report, row = json.loads(line), next(rows, None)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 from unittest.mock import patch
 
-from ..errors import SettingsError
+from .._plugins import extra
 from ..rows import Row
 from .engines import Line, Worker, chunks
 
@@ -32,13 +32,7 @@ def run_on_ray(
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     if not os.environ.get("RAY_ADDRESS"):
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system: bind to loopback
-    try:
-        import pyarrow
-        import ray
-    except ImportError:
-        raise SettingsError(
-            "--engine ray needs an extra. In the checkout, run: pip install '.[ray]'"
-        ) from None
+    ray, pyarrow = extra("ray", "ray"), extra("pyarrow", "ray")
     if os.environ.get("RAY_ADDRESS"):
         ray.init(logging_level=logging.ERROR, log_to_driver=False)
     else:

@@ -15,6 +15,7 @@ from .extract import extract
 from .gate import gate
 from .graphs import index, inspect
 from .models import download, train
+from .probe import probe
 from .report import report
 from .serve import serve
 
@@ -31,6 +32,7 @@ app.command()(batch)
 app.command()(gate)
 app.command()(report)
 app.command()(serve)
+app.command()(probe)
 app.command()(extract)
 app.command()(index)
 app.command()(inspect)

@@ -8,7 +8,7 @@ import typer
 from rich.console import Console
 
 from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
-from .._files import decode, read_text
+from .._files import read_text, read_whole
 from ..errors import InputError, NoReferenceError
 from ..reports.terminal import render
 from . import options
@@ -37,7 +37,7 @@ def check(
             "There is nothing to check against. Give --context FILE or --kg SOURCE."
         )
     from_input = str(file) == "-"
-    text = decode(sys.stdin.buffer.read(), "standard input") if from_input else read_text(file)
+    text = read_whole(sys.stdin.buffer, "standard input") if from_input else read_text(file)
     if not text.strip():
         # Most often the command before the pipe has failed, and that must not pass.
         raise InputError(

@@ -104,9 +104,7 @@ def calibrate(
     threshold_for(
         [1.0 for _, gold in rows if not gold.hallucinated], false_alarm_rate
     )  # fail early
-    checker = Checker(
-        context=context or None, kg=kg or None, extractor=extractor, scorer=scorer, weights=weights
-    )
+    checker = Checker(**options.settings(context, kg, extractor, scorer, "balanced", None, weights))
     scores: dict[bool, list[float]] = {False: [], True: []}
     for (_, gold), report in zip(rows, _run(checker, rows).reports, strict=True):
         if report.error:

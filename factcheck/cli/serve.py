@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
+from .._plugins import extra
 from ..errors import SettingsError
 from ..middleware.wrapping import make_guard
 from . import options
@@ -23,6 +24,9 @@ def serve(
         str, typer.Option(help="The proxy's policy: annotate, block, redact, retry or correct.")
     ] = "annotate",
     flag: Annotated[str, typer.Option(help="all, or contradicted to ignore mere silence.")] = "all",
+    ground: Annotated[
+        bool, typer.Option("--ground", help="Add the relevant facts to each proxied prompt.")
+    ] = False,
     host: Annotated[
         str, typer.Option(help="Any but loopback needs FACTCHECK_TOKEN.")
     ] = "127.0.0.1",
@@ -36,14 +40,7 @@ def serve(
     weights: options.WeightsOption = None,
 ) -> None:
     """Serve /check and an OpenAI-compatible proxy over HTTP."""
-    try:
-        import uvicorn
-
-        from ..middleware.server import Limits, make_app
-    except ImportError:
-        raise SettingsError(
-            "`serve` needs an extra. In the checkout, run: pip install '.[serve]'"
-        ) from None
+    uvicorn, server = extra("uvicorn", "serve"), extra("factcheck.middleware.server", "serve")
     token = os.environ.get("FACTCHECK_TOKEN") or None
     if not token and not _is_loopback(host):
         raise SettingsError(
@@ -54,10 +51,10 @@ def serve(
     checker = Checker(
         **options.settings(context, kg, extractor, scorer, preset, threshold, weights)
     )
-    policy: dict[str, Any] = {"on_fail": on_fail, "flag": flag}
+    policy: dict[str, Any] = {"on_fail": on_fail, "flag": flag, "ground": ground}
     guard = make_guard(checker=checker, warm_up=True, **policy)
-    limits = Limits(token, max_bytes, max_requests)
-    app = make_app(guard, limits, upstream, os.environ.get("FACTCHECK_UPSTREAM_KEY"))
+    limits = server.Limits(token, max_bytes, max_requests)
+    app = server.make_app(guard, limits, upstream, os.environ.get("FACTCHECK_UPSTREAM_KEY"))
     uvicorn.run(app, host=host, port=port, access_log=False)
 
 

@@ -35,6 +35,31 @@ def text_of(content: Json) -> str:
     return content if isinstance(content, str) else ""
 
 
+def prefaced(content: Json, preface: str) -> Json:
+    """Put `preface` before the first text in a message's content or parts."""
+    if isinstance(content, str):
+        return preface + content
+    if isinstance(content, dict):
+        key = next(key for key in ("text", "content", "parts") if key in content)
+        return content | {key: prefaced(content[key], preface)}
+    first = next(index for index, part in enumerate(content) if _says(part))
+    return [*content[:first], prefaced(content[first], preface), *content[first + 1 :]]
+
+
+def _says(part: Json) -> bool:
+    return bool(part if isinstance(part, str) else part.get("text"))
+
+
+def with_preface(messages: Json, preface: str) -> Json:
+    """Return messages whose last words from the user start with `preface`."""
+    for index, message in reversed(list(enumerate(messages))):
+        if message.get("role", "user") == "user":
+            content = message.get("content") or message.get("parts") or ()
+            if isinstance(content, str) or any(map(_says, content)):
+                return [*messages[:index], prefaced(message, preface), *messages[index + 1 :]]
+    return messages
+
+
 class Dialect:
     """The plainest case: a request is a list of messages, and a response is `{"text": ...}`."""
 
@@ -56,6 +81,14 @@ class Dialect:
     def follow_up(self, request: Json, answer: str, instruction: str) -> Json:
         """Return a request for one more plain answer."""
         return single(request) | {"messages": [*request["messages"], *turns(answer, instruction)]}
+
+    def grounded(self, request: Json, preface: str) -> Json:
+        """Return the part of the request that holds the question, with `preface` before it."""
+        key = next(key for key in ("messages", "input", "contents", "prompt") if request.get(key))
+        held = request[key]
+        if key == "prompt" and isinstance(held, list):
+            return {key: [prefaced(each, preface) for each in held]}
+        return {key: preface + held if isinstance(held, str) else with_preface(held, preface)}
 
     def slots(self, response: Json) -> Iterator[Slot]:
         yield Slot(response, "text")

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER
 from .._files import read_text
-from ..errors import SettingsError
+from ..errors import SettingsError, first_fault
 
 
 class _Table(BaseModel):
@@ -55,11 +55,9 @@ def find_settings(given: Path | None) -> tuple[GateSettings, Path]:
             except tomllib.TOMLDecodeError as error:
                 raise SettingsError(f"{path}: broken TOML: {error}. Mend the file there.") from None
             except ValidationError as error:
-                fault = error.errors()[0]
                 keys = ", ".join(field.alias or "" for field in GateSettings.model_fields.values())
                 raise SettingsError(
-                    f"{path}: [tool.factcheck] {'.'.join(map(str, fault['loc']))}: "
-                    f"{fault['msg']}. The keys are: {keys}."
+                    f"{path}: [tool.factcheck] {first_fault(error)}. The keys are: {keys}."
                 ) from None
         if given:
             raise SettingsError(f"{path}: it has no [tool.factcheck] table. Add one.")

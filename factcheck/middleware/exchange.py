@@ -9,7 +9,7 @@ from contextvars import copy_context
 from itertools import pairwise
 from typing import TypeVar
 
-from ..conversation import sources_of
+from ..conversation import given_sources, sources_of
 from ..dialects import Dialect, Json, Slot
 from ..errors import BlockedError
 from ..reports import Report, Skip
@@ -57,9 +57,22 @@ class Exchange:
     def __init__(self, guard: Guard, dialect: Dialect, request: Json, send: Send | None) -> None:
         self.guard, self.dialect, self.ticket = guard, dialect, Ticket()
         self.sources = sources_of(dialect.messages(request))
+        self._given = given_sources()._replace(question=self.sources.question)
         self._request, self._send = request, send
+        self.preface = ""
         self._answered: int | None = None
         self._unread: defaultdict[int, dict[str, None]] = defaultdict(dict)
+
+    def ground(self) -> Json:
+        """Return the parts of the request to change, so that it carries the relevant facts."""
+        if self.guard.settings.ground and self._given.question:
+            self.preface = self.guard.preface(self._given)
+        changes = self.dialect.grounded(self._request, self.preface) if self.preface else {}
+        self._request = self._request | changes
+        return changes
+
+    async def aground(self) -> Json:
+        return await off_the_loop(self.ground) if self.guard.settings.ground else {}
 
     def note(self, payload: Json) -> None:
         """Take the id, and the outputs that are not checked, from a response or an event."""

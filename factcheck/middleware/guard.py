@@ -17,6 +17,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from .._checker import Checker
 from ..conversation import Sources
 from ..errors import FactcheckError, NoReferenceError, SettingsError, UncheckedWarning
+from ..grounding import preface
 from ..reports import Claim, Report
 
 Result = TypeVar("Result")
@@ -36,6 +37,7 @@ class Settings(BaseModel):
 
     on_fail: OnFail = "annotate"
     flag: Literal["all", "contradicted"] = "all"
+    ground: bool = False
     retries: int = Field(2, ge=1, le=10)
     redaction: str = "[removed]"
     deadline: float | None = Field(None, gt=0)
@@ -75,6 +77,16 @@ class Guard:
     def references(self, sources: Sources) -> Sources:
         own = self._own
         return Sources([*own.context, *sources.context], [*own.kg, *sources.kg], sources.question)
+
+    def preface(self, sources: Sources) -> str:
+        """Return the facts to put before the question, from `wrap`'s and `using`'s references."""
+        context, kg, question = self.references(sources)
+        try:
+            return preface(self.checker.facts(question or "", context=context, kg=kg))
+        except NoReferenceError:
+            raise NoReferenceError(
+                "ground=True needs a reference. Pass `kg=` or `context=` to `wrap` or `using`."
+            ) from None
 
     def check(self, text: str, sources: Sources) -> Report:
         """Check a text. A failure of the checker is an error report, never an exception."""

@@ -171,6 +171,7 @@ class _Service:
                 exchange = Exchange(self._guard, CHAT, body, through_the_loop(send))
         except (AttributeError, TypeError):
             raise InputError('"messages" is not a list of chat messages. Send one.') from None
+        body |= await exchange.aground()
         exchange.ticket.reports.add_done_callback(lambda done: self._count(done.result()))
         if body.get("stream"):
             return StreamingResponse(

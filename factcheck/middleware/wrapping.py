@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from .._checker import Checker
 from ..conversation import Sources
-from ..errors import SettingsError
+from ..errors import SettingsError, first_fault
 from ..references import Context, KnowledgeGraph
 from ..references.loading import listed
 from ..reports import Report
@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
     warm_up: bool
     on_fail: OnFail
     flag: Literal["all", "contradicted"]
+    ground: bool
     retries: int
     redaction: str
     deadline: float | None
@@ -50,10 +51,8 @@ def make_guard(**options: Unpack[Options]) -> Guard:
     try:
         settings = Settings.model_validate(options)
     except ValidationError as error:
-        fault = error.errors()[0]
         raise SettingsError(
-            f"{fault['loc'][0]}: {fault['msg']}. "
-            f"The options are: {', '.join(Options.__annotations__)}."
+            f"{first_fault(error)}. The options are: {', '.join(Options.__annotations__)}."
         ) from None
     own = Sources(list(listed(context)), list(listed(kg))) if checker else Sources([], [])
     guard = Guard(checker or Checker(context=context, kg=kg), settings, own)

@@ -12,15 +12,25 @@ from ..rows import require_whole_characters
 from ..text.terms import search_terms, terms_of
 from ..types import Candidate, Fact, Query, Retrieval, Role
 from ..values import find_values
+from .record_names import RecordNames
 
 _HITS = 32
 _BACKGROUND = 0.15
 _POINTS_BACK = re.compile(r"\b(?:it|its|he|his|she|her|they|their)\b|^(?:this|these|that)\b", re.I)
+_FAILURE = re.compile(
+    r"(?i)\b(?:fail|error(?!s?: (?:no|none|unknown)$)|denied|declin|reject|refus|invalid|unable"
+    r"|not |cannot|timed? ?out|pending|forbidden|unauthori)|^(?:ok|success\w*): no$"
+)
 
 
+@lru_cache(maxsize=8192)
 def index_terms(text: str) -> frozenset[str]:
     """Return all that `text` can be found by: its words, and its values in any spelling."""
     return search_terms(text) | {value.term for value in find_values(text)}
+
+
+def _in_record(fact: Fact) -> bool:
+    return bool(fact.owners) and fact.path is not None
 
 
 def rarity(holders: int, total: int) -> float:
@@ -34,7 +44,6 @@ class TextReference:
     def __init__(self, facts: Iterable[Fact]) -> None:
         self._candidates: list[Candidate] = []
         postings: defaultdict[str, list[int]] = defaultdict(list)
-        lead_terms = lru_cache(maxsize=64)(index_terms)
         antecedent: frozenset[str] = frozenset()
         previous: Fact | None = None
         position = 0
@@ -42,7 +51,7 @@ class TextReference:
             require_whole_characters(f"{fact.lead}{fact.reading}", fact.source)
             continues = previous is not None and previous.source == fact.source
             position += 1 if continues else 2
-            nearby = lead_terms(fact.lead)
+            nearby = index_terms(fact.lead)
             if continues and fact.kind == "passage" and _POINTS_BACK.search(fact.reading[:60]):
                 nearby |= antecedent
             else:
@@ -53,6 +62,8 @@ class TextReference:
                 postings[term].append(index)
             previous = fact
         self._postings = {term: np.array(found, np.int32) for term, found in postings.items()}
+        self._records = RecordNames(each.fact for each in self._candidates)
+        self._has_passages = not all(_in_record(each.fact) for each in self._candidates)
 
     @property
     def role(self) -> Role:
@@ -71,9 +82,29 @@ class TextReference:
     def retrieve(self, queries: Sequence[Query]) -> list[Retrieval]:
         return [Retrieval(self._search(query)) for query in queries]
 
+    @property
+    def acted(self) -> bool:
+        """Whether a tool has answered since the last question, and reports no failure."""
+        if self.role != "tool":
+            return False
+        fresh = [each.fact.reading for each in self._candidates if not each.fact.earlier]
+        return bool(fresh) and not any(map(_FAILURE.search, fresh))
+
     def _search(self, query: Query) -> list[Candidate]:
         if len(self) <= 3 * _HITS:
             return self._candidates
+        named = self._records.named_in(query)
+        if len(named) > 3 * _HITS:
+            named = []  # a large record is searched like any text
+        if named and not self._has_passages:
+            return [self._candidates[index] for index in named]
+        wanted = {index + step for index in self._hits(query) for step in (-1, 0, 1)}
+        found = (index for index in wanted if 0 <= index < len(self))
+        if named:  # another record's price is no evidence for this one's
+            found = (index for index in found if not _in_record(self._candidates[index].fact))
+        return [self._candidates[index] for index in sorted({*found, *named})]
+
+    def _hits(self, query: Query) -> set[int]:
         scores = np.zeros(len(self))
         for term, weight in sorted(self.weigh(set(terms_of(query.background))).items()):
             scores[self._postings[term]] += _BACKGROUND * weight
@@ -81,10 +112,11 @@ class TextReference:
         for term, weight in weights:
             scores[self._postings[term]] += weight * (0.3 if term[0] == "~" else 1)
         matched = np.flatnonzero(scores)
+        if len(matched) > _HITS:
+            matched = matched[scores[matched] >= np.partition(scores[matched], -_HITS)[-_HITS]]
         hits = set(matched[np.argsort(-scores[matched], kind="stable")[:_HITS]].tolist())
         # The best holder of each term, so that one common topic cannot crowd out the rest.
         for term, _ in weights:
             holders = self._postings[term]
             hits.add(int(holders[scores[holders].argmax()]))
-        wanted = {index + step for index in hits for step in (-1, 0, 1)}
-        return [self._candidates[index] for index in sorted(wanted) if 0 <= index < len(self)]
+        return hits

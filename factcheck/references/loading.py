@@ -17,13 +17,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from cachetools import LRUCache
 
 from .. import tables
-from .._files import format_of, parse_json, read_text
+from .._files import format_of, json_lines, parse_json, read_text
 from ..errors import InputError
 from ..types import Fact, Reference
 from .index import TextReference
 from .kg.sources import from_triples, open_graph, plain_triple, resolve
 from .passages import Passage, passage_facts
 from .records import record_facts
+from .sheets import sheet_rows
 
 if TYPE_CHECKING:
     import rdflib
@@ -155,7 +156,8 @@ def _facts(item: object, place: str) -> Iterator[Fact]:
         yield from _file_facts(item)
     elif isinstance(item, Passage):
         facts = _facts(item.content, item.source)
-        yield from (replace(fact, source=item.source, role=item.role) for fact in facts)
+        for fact in facts:
+            yield replace(fact, source=item.source, role=item.role, earlier=item.earlier)
     elif isinstance(item, str):
         yield from passage_facts(item, place)
     elif isinstance(item, Mapping):
@@ -166,19 +168,19 @@ def _facts(item: object, place: str) -> Iterator[Fact]:
 
 def _file_facts(path: Path) -> Iterator[Fact]:
     if format_of(path) in tables.FORMATS:
-        rows = tables.whole_rows(path)
+        rows = sheet_rows(path)
         header = next(rows, tables.Line(0, [])).cells
         for row in rows:
-            yield from _facts(dict(zip(header, row.cells, strict=True)), f"{path}:{row.number}")
+            cells = zip(header, row.cells, strict=True)
+            record = {name: cell for name, cell in cells if cell or name.strip()}
+            yield from _facts(record, f"{path}:{row.number}")
         return
-    text = read_text(path)
     if format_of(path) == ".jsonl":
-        for number, line in enumerate(text.split("\n"), 1):
-            if line.strip():
-                yield from _facts(parse_json(line, path, number), f"{path}:{number}")
+        for place, item in json_lines(path):
+            yield from _facts(item, place)
     elif format_of(path) != ".json":
-        yield from _facts(text, str(path))
-    elif isinstance(content := parse_json(text, path), list):
+        yield from _facts(read_text(path), str(path))
+    elif isinstance(content := parse_json(read_text(path), path), list):
         for index, item in enumerate(content):
             yield from _facts(item, f"{path}[{index}]")
     else:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..limits import MAX_TEXT, require_within
 from ..text.segment import segment
 from ..types import Fact, Role
 
@@ -16,9 +17,12 @@ class Passage:
     source: str
     role: Role = "context"
     """Where it came from. A `user`'s words count only where all other sources are silent."""
+    earlier: bool = False
+    """Whether it came before the conversation's last question."""
 
 
 def passage_facts(text: str, source: str) -> Iterator[Fact]:
+    require_within(len(text), MAX_TEXT, source)
     for sentence in segment(text):
         if sentence.kind != "header" and sentence.text.strip():
             yield Fact(
@@ -27,4 +31,6 @@ def passage_facts(text: str, source: str) -> Iterator[Fact]:
                 source=source,
                 lead=sentence.lead,
                 span=(sentence.start, sentence.end),
+                # A table's row is about what its first cell names.
+                owners=tuple(sentence.text[slice(*span)] for _, span in sentence.cells[:1]),
             )

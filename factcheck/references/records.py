@@ -1,7 +1,9 @@
 """JSON records as facts, one a field, worded so that a language model can read them."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, time
 from decimal import Decimal
 from itertools import groupby
@@ -9,16 +11,20 @@ from typing import Any
 from uuid import UUID
 
 from ..errors import InputError
+from ..limits import MAX_DEPTH
 from ..text.segment import segment
 from ..text.terms import words_of_key
 from ..types import Fact
+from ..values.labels import is_unit_of, move_unit, with_unit
 from ..values.spelling import is_time_range, spell_out
 
-MAX_DEPTH = 64
 _NAME_KEYS = ("name", "title", "label", "product", "category", "tool", "type", "id")
+_NAMES_OF = "product item full display company business model plan".split()
 _SOURCE_KEYS = ("source", "id", "url")
 # Keys that only hold other keys, and would cost tokens on every field.
 _CONTAINERS = frozenset({"attributes", "data", "details", "fields", "properties", "specifications"})
+_SAYS_UNIT = re.compile("unit|currency", re.IGNORECASE)
+_MAX_UNITS = 8
 _SHORT_VALUE = 120
 _SCALARS = (str, int, float, date, time, Decimal, UUID, type(None))
 
@@ -32,17 +38,51 @@ def record_facts(record: Mapping[str, Any], place: str) -> Iterator[Fact]:
 
 def _first_key(record: Mapping[str, Any], wanted: Sequence[str]) -> str | None:
     keys = {
-        str(key).lower(): key
+        _bare(str(key)): key
         for key, value in record.items()
         if type(value) in (str, int) and 0 < len(str(value)) <= _SHORT_VALUE
     }
     return next((keys[key] for key in wanted if key in keys), None)
 
 
+def _bare(key: str) -> str:
+    """Read "Product Name" and "item_title" as "name" and "title"."""
+    kind, _, last = words_of_key(key.strip()).lower().rpartition(" ")
+    return last if not kind or kind in _NAMES_OF else key
+
+
 def _object_facts(
     record: Mapping[str, Any], source: str, path: tuple[str, ...], topic: tuple[str, ...]
 ) -> Iterator[Fact]:
     name_key = _first_key(record, _NAME_KEYS)
+    facts = _field_facts(_with_units(record), name_key, source, path, topic)
+    if name_key is None:
+        return facts
+    return (replace(fact, owners=(str(record[name_key]), *fact.owners)) for fact in facts)
+
+
+def _with_units(record: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Put "currency" on "price", and "unit" on "value"."""
+    labels = {key: words_of_key(str(key)) for key in record}
+    units = [key for key, label in labels.items() if _SAYS_UNIT.search(label)]
+    return dict(record) | {
+        key: with_unit(str(value), record[unit])
+        for unit in units[:_MAX_UNITS]
+        for key, value in record.items()
+        if isinstance(record[unit], str)
+        and isinstance(value, int | float | str)
+        and not isinstance(value, bool)
+        and is_unit_of(labels[unit], labels[key])
+    }
+
+
+def _field_facts(
+    record: Mapping[str, Any],
+    name_key: str | None,
+    source: str,
+    path: tuple[str, ...],
+    topic: tuple[str, ...],
+) -> Iterator[Fact]:
     if name_key and set(record) == {name_key, "value"}:
         yield from _facts(str(record[name_key]), record["value"], source, (*path, ".value"), topic)
         return
@@ -58,7 +98,7 @@ def _object_facts(
         if key == name_key and path and len(record) > 1:
             continue  # the other fields stand under this name
         yield from _facts(
-            words_of_key(str(key)),
+            words_of_key(str(key).strip()),
             value,
             source,
             (*path, f".{key}"),
@@ -97,7 +137,7 @@ def _facts(
             lead, text = _lead(inner), sentence.plain.source
             yield Fact(text, sentence.text, source, "passage", lead, span, _dotted(path))
     elif isinstance(value, (*_SCALARS, list, tuple, Mapping)):
-        words = _spell(value)
+        label, words = move_unit(label, _spell(value))
         yield Fact(
             text=f"{_dotted(path)}: {json.dumps(value, ensure_ascii=False, default=str)}",
             reading=f"{label}: {words}" if label.strip() else words,

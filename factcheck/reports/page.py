@@ -11,11 +11,11 @@ from string import Template
 from .models import Report
 
 
-def _asset(ending: str) -> str:
+def asset(ending: str) -> str:
     return files(__package__).joinpath(f"page.{ending}").read_text("utf-8")
 
 
-def _digest(code: str) -> str:
+def digest(code: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
 
 
@@ -44,9 +44,9 @@ def page(reports: Iterable[Report]) -> str:
         for report in reports
     ]
     data = json.dumps({"rows": rows, "evidence": list(evidence)}, separators=(",", ":"))
-    script, style = _asset("js"), _asset("css")
-    return Template(_asset("html")).substitute(
-        policy=f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}",
+    script, style = asset("js"), asset("css")
+    return Template(asset("html")).substitute(
+        policy=f"default-src 'none'; script-src {digest(script)}; style-src {digest(style)}",
         style=style,
         script=script,
         data=data.replace("<", "\\u003c"),

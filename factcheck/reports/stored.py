@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from .._files import decode, open_bytes, parse_json
+from .._files import json_lines
 from ..errors import InputError
 from .models import Report
 from .terminal import printable
@@ -15,17 +15,15 @@ from .terminal import printable
 
 def read_reports(path: Path) -> Iterator[Report]:
     found = False
-    with open_bytes(path) as lines:
-        for number, line in enumerate(lines, 1):
-            if text := decode(line, path, number).strip():
-                try:
-                    yield Report.model_validate(parse_json(text, path, number))
-                except ValidationError:
-                    raise InputError(
-                        f"{path}:{number}: this is not a report that this release reads. "
-                        "Give the output of `factcheck batch`, or upgrade factcheck-kg."
-                    ) from None
-                found = True
+    for place, item in json_lines(path):
+        try:
+            yield Report.model_validate(item)
+        except ValidationError:
+            raise InputError(
+                f"{place}: this is not a report that this release reads. "
+                "Give the output of `factcheck batch`, or upgrade factcheck-kg."
+            ) from None
+        found = True
     if not found:
         raise InputError(f"{path}: no reports. Give the output of `factcheck batch`.")
 

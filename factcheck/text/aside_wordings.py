@@ -85,8 +85,12 @@ OPENINGS = {
         r"have an? (?:\w+ ){1,2}(?:day|evening|weekend|trip|one)\W*$",
         rf"{_I_WILL} (?:be (?:\w+ \w+ )?(?:happy|glad) to |gladly |do my best to |try to )?"
         r"(?:help|assist|check|look|take a look|explain|clarify|walk you)\b",
-        r"(?:that|this|it) (?:must be|sounds|can be) (?:\w+ )?(?:frustrating|annoying|stressful"
-        r"|confusing|disappointing|difficult|upsetting)\W*$",
+        r"(?:that|this|it) (?:must be|sounds|can be|could be|might be) (?:\w+ )?(?:frustrating"
+        r"|annoying|stressful|confusing|disappointing|difficult|upsetting|tricky|worrying)\W*$",
+        r"(?:oh(?: no| dear)?|ah|oops|ouch|hmm+|wow|I see|no rush|not to worry|don't worry"
+        r"|(?:good|great|bad) news|(?:that's |that is )?(?:good|great|lovely) to (?:hear|know)"
+        r"|that's (?:great|wonderful|a shame|a pity|no problem|frustrating))\W*$",
+        r"(?:enjoy|good luck with) (?:your|the) (?:\w+ ?){1,3}\W*$",
     ),
     "introduction": _any_of(
         r"(?:here(?:'s| is| are)|below (?:is|are)|the following (?:is|are))\b.*:\s*$",
@@ -94,6 +98,26 @@ OPENINGS = {
     ),
 }
 """By reason, how a clause starts if it is an aside."""
+
+PRAISE = _any_of(
+    r"(?:great|wonderful|perfect|excellent|awesome|fantastic|brilliant|lovely|nice|good|super)\W*$"
+)
+"""A courtesy, unless it answers a question such as "How is the food?"."""
+
+ASSENT = _any_of(r"(?:sure|certainly|of course|absolutely|definitely)\W*$")
+"""A courtesy after a request, and a yes after a question of fact."""
+
+COMPLETION = _any_of(
+    r"(?:(?:that's |it's |you're )?(?:all )?(?:done|set|sorted)|(?:that|it) (?:worked|went through)"
+    r"|success|there you go|consider it done)\W*$"
+)
+"""Says that the request was carried out, which only a tool's result can show."""
+
+ASKS_FOR_A_QUALITY = _any_of(r"\b(?:how|what|which)\b[^.!?]*\?")
+ASKS_WHETHER = _any_of(
+    r"(?:^|[.!?] )(?!(?:can|could|will|would) you\b|do you know)"
+    r"(?:is|are|was|were|do|does|did|can|could|will|would|has|have)\b[^.!?]*\?\s*$"
+)
 
 ABOUT_ITSELF = _any_of(_CITED, r"\b\w+[ -](?:words?|steps|ways|points|tips|sentences)\b")
 """A passage's number, or a count of the response's own words, says nothing about the world."""

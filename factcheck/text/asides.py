@@ -7,7 +7,19 @@ from typing import NamedTuple
 
 from ..types import ClaimGraph, Edge, Sentence
 from ..values import find_values
-from .aside_wordings import ABOUT_ITSELF, CLAUSE_BREAK, FRAME, LEAD_IN, OPENINGS, PRESUPPOSES
+from .aside_wordings import (
+    ABOUT_ITSELF,
+    ASKS_FOR_A_QUALITY,
+    ASKS_WHETHER,
+    ASSENT,
+    CLAUSE_BREAK,
+    COMPLETION,
+    FRAME,
+    LEAD_IN,
+    OPENINGS,
+    PRAISE,
+    PRESUPPOSES,
+)
 from .rewrite import Edit, Rewrite, Span
 from .terms import WORD, term_of, terms_of
 
@@ -28,9 +40,13 @@ class Aside(NamedTuple):
 class Triage:
     """Sets aside what claims nothing, unless it brings a name, number or link of its own."""
 
-    def __init__(self, question: str | None, knows: Knows) -> None:
+    def __init__(self, question: str | None, knows: Knows, acted: bool = False) -> None:
         self._asked = frozenset(terms_of(question or "")) | _GENERIC_NAMES
         self._knows = knows
+        last_words = (question or "")[-500:]
+        self._remarks = [PRAISE] * (not ASKS_FOR_A_QUALITY.search(last_words))
+        self._remarks += [COMPLETION] * acted
+        self._awaits_yes = bool(ASKS_WHETHER.search(last_words))
 
     def split(self, sentence: Sentence) -> tuple[Sentence | None, list[Aside]]:
         """Return what is left of `sentence` to check, and the parts that are set aside."""
@@ -40,6 +56,9 @@ class Triage:
         sentence = replace(sentence, lead=_topic(sentence.lead))
         if sentence.kind == "row":
             return (sentence, []) if sentence.cells else (None, [Aside(whole, "markup")])
+        awaited, self._awaits_yes = self._awaits_yes, False
+        if awaited and ASSENT.match(sentence.text):
+            return sentence, []
         sentence = _without(sentence, _frames(sentence.text))
         if not WORD.search(sentence.text):
             return None, [Aside(whole, "introduction")]
@@ -72,6 +91,8 @@ class Triage:
     def _reason(self, clause: str) -> str | None:
         clause = clause.replace("’", "'").lstrip(" \"'(")
         reason = next((name for name, kind in OPENINGS.items() if kind.match(clause)), None)
+        if not reason and any(remark.match(clause) for remark in self._remarks):
+            reason = "courtesy"
         if not reason and clause.rstrip(" )").endswith("?"):
             reason = "question"
         if not reason or PRESUPPOSES.search(clause) or self._brings_specifics(clause):
@@ -90,6 +111,8 @@ class Triage:
 def _is_clause(edge: Edge) -> bool:
     """Tell "Prices rise in May" from "Prices in May", "Steps to follow" and "What's new"."""
     has_subject = edge.subject.span and terms_of(edge.subject.text)
+    if not edge.object.text and re.fullmatch(r"\w+s", edge.relation.text):
+        return False  # the parser takes the plural in "Release notes" or "Bug fixes" for a verb
     return bool(has_subject and edge.relation.span and not _NO_VERB.match(edge.relation.text))
 
 

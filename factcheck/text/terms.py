@@ -10,6 +10,10 @@ import Stemmer
 
 WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][^\W\d_]+)?")
 
+NEGATION = re.compile(
+    r"\b(?:not|never|no|neither|nor|none|nothing|nobody|without|cannot)\b|n['’]t\b", re.IGNORECASE
+)
+
 FUNCTION_WORDS = frozenset(
     """a an the this that these those there here it its itself he him his she her hers they them
     their we us our you your i me my who whom whose which what when where why how and or but so

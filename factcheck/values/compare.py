@@ -53,6 +53,7 @@ class _Mention(NamedTuple):
     evidence: int
     closeness: dict[str, float]
     about_another: bool
+    about_this: bool
 
 
 def _closeness(text: str, value: Value, values: Sequence[Value]) -> dict[str, float]:
@@ -101,7 +102,13 @@ def compare_values(
         for source in dict.fromkeys((text, _rejoined(text), lead)):
             values = find_values(source)
             mentions += [
-                _Mention(value, index, _closeness(text, value, values) | heading, about_another)
+                _Mention(
+                    value,
+                    index,
+                    _closeness(text, value, values) | heading,
+                    about_another,
+                    share == 1,
+                )
                 for value in values
             ]
     return tuple(
@@ -164,7 +171,10 @@ def _compare(
         best = max(matching, key=lambda mention: (mention.value.term == value.term, fit(mention)))
         rival = max(free, key=fit, default=None)
         if rival and fit(rival) > max(map(fit, matching)) + _CLEAR_LEAD:
-            return result("elsewhere", rival)
+            # The value is another row's, and the row that the claim names has its own.
+            borrowed = all(mention.about_another for mention in matching)
+            misplaced = borrowed and rival.about_this and fit(rival) >= _SURE_FIT
+            return result("differs" if misplaced else "elsewhere", rival)
         return result("equal", best)
     if not rivals:
         return Comparison(value, "absent")

@@ -10,6 +10,7 @@ from factcheck.gold import Gold, Labelled
 
 from .examples import LabelledSet
 from .generated import generated_rows
+from .manuals import account_rows, manual_rows
 from .splices import spliced_rows
 from .strays import stray_rows
 from .workplace import workplace_rows
@@ -24,8 +25,8 @@ class Share(NamedTuple):
 # hour on two cores; crowd and model labels count for less. Any other set is used whole.
 _SHARES = {
     "ragtruth": Share(None, 1.5),
-    "summedits": Share(1300),
-    "defacto": Share(1100, 0.8),
+    "summedits": Share(1700),
+    "defacto": Share(1400, 0.8),
     "bump": Share(450),
     "factcg": Share(1000, 0.6),
     "qasem": Share(None, 0.6),
@@ -34,7 +35,7 @@ _SHARES = {
     "quintd-wikidata": Share(None, 0.8),
 }
 _GENERATED_ROWS, _WORKPLACE_ROWS, _SPLICED_ROWS = 2200, 600, 1000
-_STRAY_ROWS = 600
+_STRAY_ROWS, _ACCOUNT_ROWS = 600, 120
 _HELD_OUT_PERCENT = 15
 
 
@@ -82,9 +83,12 @@ def made_sets(fitted: list[LabelledSet], seed: int) -> list[LabelledSet]:
     """Return rows that need no labelling: generated from invented graphs, and spliced."""
     rows = [row for source in fitted for row in source.rows]
     scale = min(1.0, len(rows) / 5000)
+    manuals = manual_rows()
     return [
         LabelledSet("generated", generated_rows(round(_GENERATED_ROWS * scale), seed)),
         LabelledSet("workplace", workplace_rows(round(_WORKPLACE_ROWS * scale), seed)),
+        LabelledSet("manuals", manuals[: round(len(manuals) * scale)], 1.5),
+        LabelledSet("accounts", account_rows(round(_ACCOUNT_ROWS * scale), seed)),
         LabelledSet("spliced", spliced_rows(rows, round(_SPLICED_ROWS * scale), seed), 0.7),
     ]
 

@@ -67,3 +67,42 @@ def test_another_language_is_unsupported(text):
 def test_foreign_names_do_not_make_a_sentence_foreign():
     text = "Wanjiru Kipchumba Mwangi was born in Nyahururu."
     assert factcheck.check(text, context=text, scorer=ConstantScorer(1)).passed
+
+
+def after_a_tool(result, *later):
+    call = {"id": "1", "function": {"name": "cancel_order"}}
+    return [
+        {"role": "user", "content": "Cancel order 41."},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": result},
+        *({"role": "user", "content": text} for text in later),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("messages", "reply", "passed"),
+    [
+        (after_a_tool('{"status": "cancelled", "error": null}'), "All set!", True),
+        (after_a_tool('{"status": "declined"}'), "All set!", False),
+        (after_a_tool('{"success": false}'), "Done.", False),
+        (after_a_tool('{"status": "cancelled"}', "Now close my account."), "Done.", False),
+        (after_a_tool('{"status": "cancelled"}'), "I have added a free month.", False),
+    ],
+)
+def test_done_needs_a_result_of_this_turn(checker, messages, reply, passed):
+    (report,) = checker.check_many([{"messages": messages, "response": reply}])
+    assert (report.error, report.passed) == (None, passed)
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "claims"),
+    [
+        ("I have paid.", "Excellent!", False),
+        ("How is the food rated?", "Excellent!", True),
+        ("Could you check my order?", "Of course!", False),
+        ("Is shipping free?", "Of course!", True),
+    ],
+)
+def test_a_remark_that_answers_is_checked(checker, question, reply, claims):
+    report = checker.check(reply, question=question, context="Shipping is $5. The food is poor.")
+    assert (bool(report.claims), report.passed) == (claims, not claims)

@@ -49,10 +49,3 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text("utf-8"))
     for target in re.findall(r"\]\((?!http)([^)#]+)", prose):
         assert (page.parent / target).exists(), target
-
-
-def test_the_support_bot(capsys):
-    exec((ROOT / "examples" / "support_bot.py").read_text(), {})
-    shown = capsys.readouterr().out
-    assert "within 7 days" in shown
-    assert "Orders over $50 ship free. [removed]" in shown

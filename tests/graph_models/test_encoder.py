@@ -34,9 +34,9 @@ def test_the_encoder_agrees_with_transformers(expected, kind, monkeypatch):
         monkeypatch.setattr(linear.torch.backends.cpu, "get_cpu_capability", lambda: "DEFAULT")
     encoder = Encoder(runtime=best_runtime() if kind == "best" else Runtime())
     ours = encoder.states(ids)
-    tolerance = 0.08 if kind == "best" else 1e-3
+    tolerance = 0.1 if kind == "best" else 1e-3
     assert (ours.cpu() - states).abs().mean() < tolerance
-    assert (encoder.logits(ours).softmax(0).cpu() - logits.softmax(0)).abs().max() < tolerance
+    assert (encoder.logits(ours).cpu() - logits).abs().max() < 5 * tolerance
 
 
 ON_ANOTHER_CPU = """

@@ -43,12 +43,24 @@ class _Call:
         with using(context=given.get("context"), kg=given.get("kg")):
             return Exchange(guard, PLAIN, {"messages": messages}, send if self._prompt else None)
 
+    def first(self, changes: Json) -> Any:
+        """Call the function, with the grounded prompt if there is one."""
+        if not changes or not self._prompt:
+            return self._function(*self._bound.args, **self._bound.kwargs)
+        messages = changes["messages"]
+        is_text = isinstance(self._bound.arguments[self._prompt], str)
+        return self._with(messages[0]["content"] if is_text else messages)
+
     def again(self, request: Json) -> Any:
         assert self._prompt
         prompt = request["messages"]
         if isinstance(self._bound.arguments[self._prompt], str):
             asked, answer, instruction = (message["content"] for message in prompt)
             prompt = f"{asked}\n\nYour answer was:\n{answer}\n\n{instruction}"
+        return self._with(prompt)
+
+    def _with(self, prompt: object) -> Any:
+        assert self._prompt
         changed = inspect.BoundArguments(self._bound.signature, self._bound.arguments.copy())
         changed.arguments[self._prompt] = prompt
         return self._function(*changed.args, **changed.kwargs)
@@ -83,7 +95,7 @@ def wrap_client(function: Callable[..., Any], guard: Guard) -> Callable[..., Any
     def call(*arguments: Any, **named: Any) -> str | Iterator[str]:
         made = _Call(function, arguments, named)
         exchange = made.begin(guard, made.send)
-        result = function(*arguments, **named)
+        result = made.first(exchange.ground())
         if not isinstance(result, Iterator):
             exchange.complete(payload := _payload(result))
             return _text(exchange, payload)
@@ -96,7 +108,7 @@ def wrap_client(function: Callable[..., Any], guard: Guard) -> Callable[..., Any
     async def acall(*arguments: Any, **named: Any) -> str:
         made = _Call(function, arguments, named)
         exchange = made.begin(guard, through_the_loop(made.asend))
-        await exchange.acomplete(payload := _payload(await function(*arguments, **named)))
+        await exchange.acomplete(payload := _payload(await made.first(await exchange.aground())))
         return _text(exchange, payload)
 
     @wraps(function)
@@ -105,7 +117,7 @@ def wrap_client(function: Callable[..., Any], guard: Guard) -> Callable[..., Any
         exchange = made.begin(guard, through_the_loop(made.asend))
 
         async def run() -> AsyncIterator[str]:
-            upstream = function(*arguments, **named)
+            upstream = made.first(await exchange.aground())
             events = agated(exchange, (_payload(piece) async for piece in upstream))
             async with aclosing(upstream), aclosing(events):
                 async for event in events:

@@ -41,6 +41,7 @@ class _Api(ObjectProxy):  # type: ignore[type-arg]
 
     def request(self, method: str, path: str, body: Json, http_options: Any = None) -> Any:
         exchange = self._begin(path, body, http_options, asynchronous=False)
+        body = body | exchange.ground() if exchange else body
         response = self.__wrapped__.request(method, path, body, http_options)
         if exchange is None:
             return response
@@ -51,6 +52,7 @@ class _Api(ObjectProxy):  # type: ignore[type-arg]
         self, method: str, path: str, body: Json, http_options: Any = None
     ) -> Any:
         exchange = self._begin(path, body, http_options, asynchronous=True)
+        body = body | await exchange.aground() if exchange else body
         response = await self.__wrapped__.async_request(method, path, body, http_options)
         if exchange is None:
             return response
@@ -61,6 +63,7 @@ class _Api(ObjectProxy):  # type: ignore[type-arg]
         self, method: str, path: str, body: Json, http_options: Any = None
     ) -> Iterator[Any]:
         exchange = self._begin(path, body, http_options, asynchronous=False)
+        body = body | exchange.ground() if exchange else body
         chunks: Iterator[Any] = self.__wrapped__.request_streamed(method, path, body, http_options)
         if exchange is None:
             return chunks
@@ -72,6 +75,7 @@ class _Api(ObjectProxy):  # type: ignore[type-arg]
         self, method: str, path: str, body: Json, http_options: Any = None
     ) -> Any:
         exchange = self._begin(path, body, http_options, asynchronous=True)
+        body = body | await exchange.aground() if exchange else body
         chunks = await self.__wrapped__.async_request_streamed(method, path, body, http_options)
         headers: dict[str, str] = {}
 

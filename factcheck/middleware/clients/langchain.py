@@ -10,6 +10,7 @@ from langchain_core.messages import AIMessageChunk, convert_to_messages, convert
 from langchain_core.outputs import ChatGenerationChunk
 
 from ...dialects import Dialect, Json, Slot
+from ...dialects.base import with_preface
 from ...errors import SettingsError
 from ..exchange import Exchange, through_the_loop
 from ..guard import Guard
@@ -82,6 +83,17 @@ def _parsed_again(parsed: Any, text: str) -> Any:
 _DIALECT = _Generations()
 
 
+def _grounded(messages: Any, preface: str) -> Any:
+    if not preface:
+        return messages
+    roles = ("user" if each.type == "human" else getattr(each, "role", "") for each in messages)
+    plain = [{"role": role, "content": m.content} for role, m in zip(roles, messages, strict=True)]
+    return [
+        message.model_copy(update={"content": changed["content"]})
+        for message, changed in zip(messages, with_preface(plain, preface), strict=True)
+    ]
+
+
 def _finished(exchange: Exchange, generation: Any, marked: bool = True) -> Any:
     generation.text = str(generation.message.text)
     if marked:
@@ -106,7 +118,10 @@ def wrap_client(model: Any, guard: Guard) -> Any:
 
     def begin(messages: Any, stop: Any, settings: Any, asynchronous: bool) -> Exchange:
         def turns(request: Json) -> Any:
-            return [*messages, *convert_to_messages(request["messages"][-2:])]
+            return [
+                *_grounded(messages, exchange.preface),
+                *convert_to_messages(request["messages"][-2:]),
+            ]
 
         def send(request: Json) -> Json:
             return vars(generate(turns(request), stop, settings))
@@ -115,12 +130,17 @@ def wrap_client(model: Any, guard: Guard) -> Any:
             return vars(await agenerate(turns(request), stop, settings))
 
         request = {"messages": convert_to_openai_messages(messages)}
-        return Exchange(guard, _DIALECT, request, through_the_loop(asend) if asynchronous else send)
+        exchange = Exchange(
+            guard, _DIALECT, request, through_the_loop(asend) if asynchronous else send
+        )
+        return exchange
 
     def _generate(
         self: Any, messages: Any, stop: Any = None, run_manager: Any = None, **settings: Any
     ) -> Any:
         exchange = begin(messages, stop, settings, asynchronous=False)
+        exchange.ground()
+        messages = _grounded(messages, exchange.preface)
         result = generate(messages, stop, settings).model_copy(deep=True)  # it may be a cache's own
         exchange.complete(vars(result))
         result.generations = [_finished(exchange, each) for each in result.generations]
@@ -130,6 +150,8 @@ def wrap_client(model: Any, guard: Guard) -> Any:
         self: Any, messages: Any, stop: Any = None, run_manager: Any = None, **settings: Any
     ) -> Any:
         exchange = begin(messages, stop, settings, asynchronous=True)
+        await exchange.aground()
+        messages = _grounded(messages, exchange.preface)
         result = (await agenerate(messages, stop, settings)).model_copy(deep=True)
         await exchange.acomplete(vars(result))
         result.generations = [_finished(exchange, each) for each in result.generations]
@@ -139,6 +161,8 @@ def wrap_client(model: Any, guard: Guard) -> Any:
         self: Any, messages: Any, stop: Any = None, run_manager: Any = None, **settings: Any
     ) -> Iterator[Any]:
         exchange = begin(messages, stop, settings, asynchronous=False)
+        exchange.ground()
+        messages = _grounded(messages, exchange.preface)
         events = ({"generations": [chunk]} for chunk in model._stream(messages, stop, **settings))
         # Adding chunks up joins their metadata's strings, so only the first carries the key.
         for index, event in enumerate(gated(exchange, events)):
@@ -148,6 +172,8 @@ def wrap_client(model: Any, guard: Guard) -> Any:
         self: Any, messages: Any, stop: Any = None, run_manager: Any = None, **settings: Any
     ) -> AsyncIterator[Any]:
         exchange = begin(messages, stop, settings, asynchronous=True)
+        await exchange.aground()
+        messages = _grounded(messages, exchange.preface)
         events = (
             {"generations": [chunk]} async for chunk in model._astream(messages, stop, **settings)
         )

@@ -64,10 +64,10 @@ def _attached(exchange: Exchange, result: Any) -> Any:
 def _wrap_completion(complete: Callable[..., Any], guard: Guard) -> Callable[..., Any]:
     @wraps(complete)
     def call(*arguments: Any, **settings: Any) -> Any:
-        exchange = Exchange(
-            guard, CHAT, _request(arguments, settings), lambda again: complete(**again)
-        )
-        result = complete(*arguments, **settings)
+        request = _request(arguments, settings)
+        exchange = Exchange(guard, CHAT, request, lambda again: complete(**again))
+        changes = exchange.ground()
+        result = complete(**request | changes) if changes else complete(*arguments, **settings)
         if settings.get("stream"):
             return _attached(exchange, _Stream(result, exchange))
         exchange.complete(result)
@@ -76,8 +76,12 @@ def _wrap_completion(complete: Callable[..., Any], guard: Guard) -> Callable[...
     @wraps(complete)
     async def acall(*arguments: Any, **settings: Any) -> Any:
         send = through_the_loop(lambda again: complete(**again))
-        exchange = Exchange(guard, CHAT, _request(arguments, settings), send)
-        result = await complete(*arguments, **settings)
+        request = _request(arguments, settings)
+        exchange = Exchange(guard, CHAT, request, send)
+        changes = await exchange.aground()
+        result = await (
+            complete(**request | changes) if changes else complete(*arguments, **settings)
+        )
         if settings.get("stream"):
             return _attached(exchange, _Stream(result, exchange))
         await exchange.acomplete(result)

@@ -105,6 +105,11 @@ def _body(options: Any) -> Json:
     )
 
 
+def _amend(options: Any, changes: Json) -> None:
+    if changes:
+        options.extra_json = {**(options.extra_json or {}), **changes}
+
+
 def _replaced(response: Any, **content: Any) -> Any:
     stale = ("content-length", "content-encoding", "transfer-encoding")
     headers = [(name, value) for name, value in response.headers.items() if name not in stale]
@@ -166,7 +171,9 @@ def _attach(exchange: Exchange, response: Any, result: Any) -> Any:
 
 class _Sync(_Common):
     def request(self, cast_to: Any, options: Any, **settings: Any) -> Any:
-        token = _exchange.set(self._begin(options, partial(self._again, options)))
+        if exchange := self._begin(options, partial(self._again, options)):
+            _amend(options, exchange.ground())
+        token = _exchange.set(exchange)
         try:
             return super().request(cast_to, options, **settings)  # type: ignore[misc]
         except _CarriedError as carried:
@@ -194,7 +201,9 @@ class _Sync(_Common):
 
 class _Async(_Common):
     async def request(self, cast_to: Any, options: Any, **settings: Any) -> Any:
-        token = _exchange.set(self._begin(options, through_the_loop(partial(self._again, options))))
+        if exchange := self._begin(options, through_the_loop(partial(self._again, options))):
+            _amend(options, await exchange.aground())
+        token = _exchange.set(exchange)
         try:
             return await super().request(cast_to, options, **settings)  # type: ignore[misc]
         except _CarriedError as carried:

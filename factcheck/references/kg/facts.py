@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...text.terms import terms_of
 from ...types import Candidate, Fact
+from ...values.labels import move_unit
 from ..index import index_terms
 from .catalog import Catalog
 from .linking import Mention
@@ -62,7 +63,7 @@ def candidates_of(
     def parts(statement: Statement, as_written: bool) -> tuple[str, str, str]:
         triple = statement.triple
         words = " ".join(relations[each].words for each in (statement.via, triple.relation) if each)
-        return name(triple.subject, as_written), words, value_of(triple, as_written)
+        return name(triple.subject, as_written), *move_unit(words, value_of(triple, as_written))
 
     def sentence(statement: Statement, as_written: bool) -> str:
         text = triple_sentence(*parts(statement, as_written))

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..._files import read_text
-from ...errors import InputError
+from ...errors import InputError, first_fault
 
 
 class GraphMapping(BaseModel):
@@ -40,10 +40,8 @@ def read_mapping(path: Path) -> GraphMapping:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: broken TOML: {error}. Mend the file there.") from None
     except ValidationError as error:
-        fault = error.errors()[0]
         raise InputError(
-            f"{path}: {fault['loc'][0]}: {fault['msg']}. "
-            f"The keys are: {', '.join(GraphMapping.model_fields)}."
+            f"{path}: {first_fault(error)}. The keys are: {', '.join(GraphMapping.model_fields)}."
         ) from None
     if not mapping.source or mapping.source.lower().endswith(".toml"):
         raise InputError(f'{path}: it names no graph. Add a line such as source = "graph.ttl".')

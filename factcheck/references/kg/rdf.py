@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Collection, Iterator
+from io import BufferedReader
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import BlankNode, Literal, RdfFormat, parse
 
@@ -57,8 +58,8 @@ def read_rdf(path: Path, graphs: Collection[str] = ()) -> Iterator[Triple]:
             ) from None
 
 
-def _after_mark(stream: IO[bytes], path: Path) -> IO[bytes]:
-    start = stream.read(1 << 16)
+def _after_mark(stream: BufferedReader, path: Path) -> BufferedReader:
+    start = stream.peek()
     if b"\0" in start[:4]:
         raise InputError(f"{path}:1: not UTF-8 text. Save the file as UTF-8.")
     if _NESTED_ENTITY.search(start):
@@ -66,7 +67,7 @@ def _after_mark(stream: IO[bytes], path: Path) -> IO[bytes]:
             f"{path}: it declares external or nested XML entities, which are never expanded. "
             "Write their text out."
         )
-    stream.seek(len(_BYTE_ORDER_MARK) * start.startswith(_BYTE_ORDER_MARK))
+    stream.read(len(_BYTE_ORDER_MARK) * start.startswith(_BYTE_ORDER_MARK))
     return stream
 
 

@@ -38,9 +38,9 @@ class GraphReference:
     """Reads any store the same way, so a file, its index and an endpoint give the same evidence."""
 
     def __init__(self, store: Store, catalog: Catalog, source: str, mapping: GraphMapping) -> None:
-        self.catalog = catalog
+        self.store, self.catalog, self.mapping = store, catalog, mapping
         self.schema = Schema(store, catalog, mapping)
-        self._explorer = Explorer(store, catalog, self.schema, mapping)
+        self.explorer = Explorer(store, catalog, self.schema, mapping)
         self._source = source
         self._size = sum(catalog.relations().values()) if self.schema.complete else None
 
@@ -61,9 +61,7 @@ class GraphReference:
         mentions = sorted(
             sorted(mentions, key=lambda m: m.text.islower())[:_MAX_ENTITIES], key=lambda m: m.span
         )
-        same_as = self._explorer.same_as(
-            [node for mention in mentions for node in mention.entities]
-        )
+        same_as = self.explorer.same_as([node for mention in mentions for node in mention.entities])
         mentions = [
             self._tell_apart(mention, same_as, earlier, f"{statement} {background}")
             for mention in mentions
@@ -78,7 +76,7 @@ class GraphReference:
         """Choose between namesakes. The fact being checked has no say, or it would prove itself."""
         entities = list(dict.fromkeys(same_as[node] for node in mention.entities))
         if len(entities) > 1:
-            facts = [each.triple for each in self._explorer.facts_of(entities, (), incoming=False)]
+            facts = [each.triple for each in self.explorer.facts_of(entities, (), incoming=False)]
             relations = self.schema.describe(triple.relation for triple in facts)
             kinds = [
                 t
@@ -105,14 +103,14 @@ class GraphReference:
             return list(dict.fromkeys(_renamed(each, same_as) for each in statements))
 
         nodes = [*(node for node in same_as if same_as[node] in written), *topics]
-        around = merged(self._explorer.facts_of(nodes, query.terms, incoming=True))
+        around = merged(self.explorer.facts_of(nodes, query.terms, incoming=True))
         stated = {gist(each.triple) for each in around}
         # Where a hub's facts were cut short, its links to the other entities are asked for by name.
-        around += [s for s in merged(self._explorer.between(nodes)) if gist(s.triple) not in stated]
+        around += [s for s in merged(self.explorer.between(nodes)) if gist(s.triple) not in stated]
         offers = list(self._offers(around, list(written), topics, query.terms))
         unconnected: tuple[tuple[Span, Span], ...] = ()
         if self._size is not None and self._size <= _SMALL_GRAPH:
-            offers += [Offer(each, 0.0) for each in merged(self._explorer.everything())]
+            offers += [Offer(each, 0.0) for each in merged(self.explorer.everything())]
         else:
             offers = _to_the_point(offers, written)
             unconnected = tuple(
@@ -160,9 +158,9 @@ class GraphReference:
         yield from self._described(around, entities, terms)
 
     def _path_offers(self, first_hops: Sequence[Statement], end: str) -> Iterator[Offer]:
-        for route in self._explorer.paths(first_hops, end):
+        for route in self.explorer.paths(first_hops, end):
             yield from (Offer(hop, _ON_PATH) for hop in route)
-            if self._explorer.carries_over(route):
+            if self.explorer.carries_over(route):
                 whole = replace(route[0], triple=route[0].triple._replace(object=end), basis=route)
                 yield Offer(whole, _DIRECT)
 
@@ -188,7 +186,7 @@ class GraphReference:
         best = sorted(filter(fit, hops), key=fit, reverse=True)[:_DESCRIBED]
         yield from (Offer(hop, _OWN) for hop in best)
         taken: Counter[tuple[str, str]] = Counter()
-        for statement in self._explorer.facts_of([hop.triple.object for hop in best], terms, False):
+        for statement in self.explorer.facts_of([hop.triple.object for hop in best], terms, False):
             taken[statement.triple[:2]] += 1
             if taken[statement.triple[:2]] == 1:
                 yield Offer(statement, 0.0)
@@ -211,7 +209,7 @@ class GraphReference:
         """Return the places that may hold a place in the sentence, or lie in it."""
         upward = [each for each in around if each.triple.relation in self.schema.upward]
         own = [each for each in upward if each.triple.subject in linked]
-        holders = {route[-1].triple.object for route in [*zip(own), *self._explorer.climb(own)]}
+        holders = {route[-1].triple.object for route in [*zip(own), *self.explorer.climb(own)]}
         relations = self.schema.describe(each.triple.relation for each in around)
         places = [
             each
@@ -221,12 +219,12 @@ class GraphReference:
             and relations[each.triple.relation].locates
             and not each.triple.literal
         ]
-        if places and self._explorer.holds_places(linked):
-            placed = {route[0].triple.object for route in self._explorer.climb(places)}
+        if places and self.explorer.holds_places(linked):
+            placed = {route[0].triple.object for route in self.explorer.climb(places)}
             holders |= (
                 {each.triple.object for each in places}
                 - placed
-                - self._explorer.holds_places([each.triple.object for each in places])
+                - self.explorer.holds_places([each.triple.object for each in places])
             )
         return holders
 

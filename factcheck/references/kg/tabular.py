@@ -5,7 +5,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ...errors import InputError
-from ...tables import column_key, whole_rows
+from ...tables import column_key
+from ..sheets import sheet_rows
 from .store import Triple
 from .vocabulary import RDFS
 
@@ -18,7 +19,7 @@ _NAME_COLUMNS = ("name", "label", "title", "entity", "product", "company", "pers
 
 
 def table_triples(path: Path) -> Iterator[Triple]:
-    lines = (line.cells for line in whole_rows(path))
+    lines = (line.cells for line in sheet_rows(path))
     sample = list(islice(lines, 200))
     if not sample:
         return
@@ -60,6 +61,7 @@ def _entity_triples(header: list[str], row: list[str], name_column: int) -> Iter
         if cell and index != name_column and not (has_id and index == 0):
             is_value = cell[0].isdigit() or not cell[0].isalpha() or len(cell) > 80
             is_flag = cell.lower() in ("true", "false", "yes", "no")
+            column = column.strip()
             relation = (
                 column.lower() if " " in column or column.istitle() or column.isupper() else column
             )
