@@ -34,9 +34,7 @@ class OpenIEExtractor:
         self._parser = Parser()
 
     def extract(self, documents: Sequence[Document]) -> list[list[ClaimGraph]]:
-        progress = [
-            each.memory.setdefault(self, (Resolver(self._parser), [])) for each in documents
-        ]
+        progress = list(map(self._progress, documents))
         texts = []
         for document, (_, graphs) in zip(documents, progress, strict=True):
             if document.question and document.sentences and not graphs:
@@ -53,6 +51,14 @@ class OpenIEExtractor:
                 graph = _answer(sentence, parsed, question) if question is not None else None
                 graphs.append(graph or _graph(sentence, parsed, resolver))
         return [list(graphs) for _, graphs in progress]
+
+    def _progress(self, document: Document) -> tuple[Resolver, list[ClaimGraph]]:
+        """Return how far this document was read when it last came, if it has only grown since."""
+        _, graphs = document.memory.get(self, (None, []))
+        if not graphs or [g.sentence for g in graphs] != list(document.sentences[: len(graphs)]):
+            document.memory[self] = Resolver(self._parser), []
+        progress: tuple[Resolver, list[ClaimGraph]] = document.memory[self]
+        return progress
 
 
 def _parts(sentence: Sentence) -> list[_Part]:

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from factcheck import _plugins
+from factcheck.downloads import is_offline
 from factcheck.errors import ModelError
 from factcheck.references.kg.wording import triple_sentence
 from factcheck.text.rewrite import Rewrite
@@ -42,10 +43,11 @@ class RebelExtractor(ModelExtractor):
     def __init__(self, model: str | os.PathLike[str] | None = None) -> None:
         transformers = _plugins.extra("transformers", "rebel")
         name = str(model or os.environ.get("FACTCHECK_REBEL_MODEL") or MODEL)
+        source = {"local_files_only": is_offline(), "trust_remote_code": False}
         try:
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
             self._model: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-                name, use_safetensors=True
+                name, use_safetensors=True, **source
             )
         except (OSError, ValueError) as error:
             raise ModelError(

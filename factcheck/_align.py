@@ -10,10 +10,10 @@ from cachetools import LRUCache
 
 from ._coverage import cover
 from ._evidence import BUDGET, FIRST_BUDGET, choose_evidence, weigh_all
+from .asides import Aside, Triage
 from .errors import InputError, PluginError
 from .limits import MAX_STATEMENT
 from .references.index import index_terms
-from .text.asides import Aside, Triage
 from .text.language import is_foreign
 from .text.rewrite import Rewrite, Span, overlap
 from .text.segment import segment

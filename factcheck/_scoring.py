@@ -7,9 +7,9 @@ from . import _plugins
 from ._align import Reading
 from ._ranks import may_rest_on_the_user
 from ._verdicts import foreign_claim, judge
+from .asides import Aside
 from .errors import PluginError
 from .reports import Claim, Report, Skip, Usage
-from .text.asides import Aside
 from .types import Alignment, Judgement, Scorer
 
 

@@ -3,10 +3,10 @@
 from . import _plugins
 from ._align import Reader
 from ._scoring import assemble, score_readings
+from .asides import Aside
 from .limits import MAX_RESPONSE, require_within
 from .reports import Claim, Report
 from .rows import require_whole_characters
-from .text.asides import Aside
 from .text.segment import Segmenter
 from .types import Scorer, Sentence
 

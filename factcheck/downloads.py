@@ -16,6 +16,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("FACTCHECK_HOME") or user_cache_path("factcheck"))
 
 
+def is_offline() -> bool:
+    flags = "FACTCHECK_OFFLINE", "HF_HUB_OFFLINE"
+    return any(os.environ.get(flag, "0") not in ("", "0") for flag in flags)
+
+
 def fetch_once(name: str, download: Callable[[Path], None]) -> Path:
     """Return the cached folder `name`, first filling it through `download` if it is missing."""
     folder = cache_folder() / name
@@ -25,10 +30,7 @@ def fetch_once(name: str, download: Callable[[Path], None]) -> Path:
         "Run `factcheck download` with a network connection. For an offline machine, run it "
         f"elsewhere and copy the folder that it names to {folder.parent}."
     )
-    if any(
-        os.environ.get(flag, "0") not in ("", "0")
-        for flag in ("FACTCHECK_OFFLINE", "HF_HUB_OFFLINE")
-    ):
+    if is_offline():
         raise ModelError(f"The model {name} is not on this machine, and it is offline. {advice}")
     partial = folder.with_name(f"{name}.partial")
     try:

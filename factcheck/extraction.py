@@ -6,8 +6,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from ._coverage import cover
+from .asides import Triage
 from .references.kg.vocabulary import RDF, RDFS
-from .text.asides import Triage
 from .text.rewrite import hull
 from .text.segment import segment
 from .text.terms import NEGATION

@@ -6,37 +6,11 @@ from functools import cached_property
 from typing import Any, Literal, Protocol, runtime_checkable
 
 from .text.rewrite import Edit, Rewrite, Span
+from .text.sentence import Sentence as Sentence
 from .values import Comparison
 
 Verdict = Literal["supported", "contradicted", "unsupported"]
 Role = Literal["context", "system", "tool", "user"]
-SentenceKind = Literal["prose", "item", "row", "heading", "header", "code"]
-
-
-@dataclass(frozen=True)
-class Sentence:
-    """One sentence, list item or table row, with its markup removed."""
-
-    start: int
-    plain: Rewrite
-    kind: SentenceKind = "prose"
-    lead: str = ""
-    """The heading or introduction that it stands under."""
-    cells: tuple[tuple[str, Span], ...] = ()
-    """For a table row, each column's header and the place of its cell in `text`."""
-
-    @property
-    def text(self) -> str:
-        return self.plain.text
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.plain.source)
-
-    def locate(self, span: Span) -> Span:
-        """Turn a span of `text` into offsets in the original string."""
-        start, end = self.plain.to_source(span)
-        return self.start + start, self.start + end
 
 
 @dataclass(frozen=True)

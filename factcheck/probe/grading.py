@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from ..asides.wordings import OPENINGS
 from ..references.kg.catalog import key_of
-from ..text.aside_wordings import OPENINGS
 from ..text.terms import FUNCTION_WORDS, NEGATION
 from ..values import find_values
 from .questions import LETTERS, Question

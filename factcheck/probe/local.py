@@ -1,6 +1,5 @@
 """Hugging Face models on this machine. They give likelihoods, so they rank a choice's options."""
 
-import os
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import torch
 
 from .._plugins import extra
+from ..downloads import is_offline
 from ..errors import ModelError
 from ..llm import transcript
 from .questions import LETTERS, Question
@@ -20,8 +20,7 @@ def open_local(name: str) -> Respondent:
     transformers = extra("transformers", "probe")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    source = {"local_files_only": os.environ.get("FACTCHECK_OFFLINE", "0") not in ("", "0")}
-    source["trust_remote_code"] = False
+    source = {"local_files_only": is_offline(), "trust_remote_code": False}
     try:
         config = transformers.AutoConfig.from_pretrained(name, **source)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from ..types import Sentence, SentenceKind
 from .boundaries import LOOKAHEAD, MAX_SENTENCE, find_end
 from .markup import markup_edits
 from .rewrite import Edit, Rewrite, Span
+from .sentence import Sentence, SentenceKind
 from .structured import JSON_START, is_json, json_sentences
 
 _BLANK = re.compile(r"\s*")

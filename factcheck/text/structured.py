@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ..types import Sentence
 from .rewrite import Edit, Rewrite
+from .sentence import Sentence
 from .terms import words_of_key
 
 JSON_START = re.compile(r'\{\s*"|\[\s*[{"]')

@@ -5,9 +5,11 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..text.rewrite import Edit, Rewrite, Span
+from ..text.terms import WORD, term_of, terms_of
 from ..types import ClaimGraph, Edge, Sentence
 from ..values import find_values
-from .aside_wordings import (
+from .wordings import (
     ABOUT_ITSELF,
     ASKS_FOR_A_QUALITY,
     ASKS_WHETHER,
@@ -20,8 +22,6 @@ from .aside_wordings import (
     PRAISE,
     PRESUPPOSES,
 )
-from .rewrite import Edit, Rewrite, Span
-from .terms import WORD, term_of, terms_of
 
 Knows = Callable[[Collection[str]], Collection[str]]
 """Returns those of some terms that the reference holds."""
