@@ -4,6 +4,8 @@ import re
 
 from spacy.tokens import Doc, Token
 
+from factcheck.text.terms import terms_of
+
 from .phrases import SUBJECTS, is_verb, subject_of
 
 _YES = "yes|yeah|yep|correct|true|sure|certainly|of course|absolutely|definitely|I['’]m afraid so"
@@ -51,11 +53,23 @@ def _as_answered(words: str) -> str:
     return " ".join(_OTHER_SIDE.get(word.lower(), word) for word in words.split())
 
 
-def is_fragment(answer: Doc) -> bool:
+def restates(clause: str, triple: tuple[str, str, str]) -> bool:
+    """Say whether the clause after a yes or no says all that the yes or no does."""
+    asserted = set(terms_of(" ".join(triple)))
+    said = set(terms_of(clause))
+    return bool(asserted - {"not"}) and asserted <= said and ("not" in said) == ("not" in asserted)
+
+
+def is_fragment(answer: Doc, question: Doc) -> bool:
     """Say whether an answer lacks a subject and verb of its own."""
     root = next((token for token in answer if token.head == token), None)
     if root is None or len(answer) > 12:
         return False
+    # The parser takes "Leaving early costs £60" for a noun phrase, but it repeats the question.
+    if answer[0].tag_ == "VBG" and len(answer) > 4:
+        asked = set(terms_of(question.text))
+        if 2 * len(asked.intersection(terms_of(answer.text))) >= len(asked):
+            return False
     named = all(not word.is_lower or word.is_stop for word in answer)
     return (
         (named and root.pos_ != "AUX")
@@ -70,7 +84,8 @@ def statement_around(question: Doc, answer: str) -> tuple[str, str]:
     verb = next(
         (token for token in question if token.lower_ in _AUXILIARIES or token.pos_ == "VERB"), None
     )
-    if asking is None or verb is None or asking.i > 1 or verb.i < asking.i:
+    supposes = question.text.lower().startswith(("what if", "what about", "how about"))
+    if asking is None or verb is None or asking.i > 1 or verb.i < asking.i or supposes:
         return f"{question.text}: ", ""
     if verb.lower_ not in _AUXILIARIES or (
         verb.i + 1 < len(question) and question[verb.i + 1].tag_ in ("VBN", "VBG")
@@ -95,6 +110,6 @@ def _split_subject(question: Doc, auxiliary: Token) -> tuple[str, str]:
     end = subject.right_edge.i + 1 if subject is not None else len(question)
     if end == len(question) and auxiliary.lower_ not in ("is", "are", "was", "were"):
         # The parser often reads "the bridge carry trains" as one noun phrase.
-        nouns = [word.i + 1 for word in question[start:] if word.pos_ in ("PROPN", "PRON")]
+        nouns = [w.i + 1 for w in question[start:] if w.pos_ == "PROPN" or w.tag_ == "PRP"]
         end = nouns[-1] if nouns and nouns[-1] < end else min(start + 2, end - 1)
     return question[start:end].text, question[end:].text

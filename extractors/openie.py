@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from spacy.tokens import Doc
@@ -156,9 +157,13 @@ def _answer(
         asserted = Edge(
             subject, relation, value, ((0, end),), negated=relation.text.endswith("not")
         )
-        edges = [asserted, *(edge for edge in edges if hull(edge.adds)[0] >= end)]
-        return ClaimGraph(sentence, tuple(edges), (Edit(0, end, asserted.text),))
-    if sentence.kind != "prose" or part.label or not answers.is_fragment(doc):
+        edges = [edge for edge in edges if hull(edge.adds)[0] >= end]
+        clause = text[end:].lstrip(" ,;:—–-")
+        if edges and answers.restates(clause, triple):
+            first = replace(edges[0], adds=((0, end), *edges[0].adds))
+            return ClaimGraph(sentence, (first, *edges[1:]))
+        return ClaimGraph(sentence, (asserted, *edges), (Edit(0, end, asserted.text),))
+    if sentence.kind != "prose" or part.label or not answers.is_fragment(doc, question):
         return None
     span = 0, len(text.rstrip(" .!")) or len(text)
     answer = Phrase(text[: span[1]], span)

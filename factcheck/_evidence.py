@@ -16,6 +16,7 @@ _MARGIN_ON_COPY = 40
 _PIECE = re.compile(r"\w{1,12}|[^\w\s]")
 _UNCOUNTED = 0.5
 _REPEAT = 0.3  # what a term is still worth each time that it is covered again
+_BACKGROUND = 0.1
 _LOOSE = 0.25
 _TOPIC = 0.6
 _NEARBY = 0.5
@@ -58,7 +59,10 @@ def choose_evidence(
     """
     # A key or a name can be any length, and the encoder's memory grows with the square of it.
     candidates = [c for c in candidates if len(c.fact.lead) + len(c.fact.reading) <= MAX_STATEMENT]
-    worth = {term: 0.1 * weight for term, weight in background.items()}
+    # The less that a statement says by itself, the more its question says what it is about.
+    own = sum(not term.startswith(("~", "=")) and term != "not" for term in weights)
+    topical = max(_BACKGROUND, 0.6 - 0.15 * own)
+    worth = {term: topical * weight for term, weight in background.items()}
     worth |= {term: weight * _firmness(term) for term, weight in weights.items()}
     shares = [
         [(term, worth[term]) for term in sorted(worth.keys() & candidate.terms)]
@@ -68,6 +72,10 @@ def choose_evidence(
         ]
         for candidate in candidates
     ]
+    for found in shares:
+        # A denial of something else is no evidence.
+        if not any(term[0] != "~" and term != "not" for term, _ in found):
+            found[:] = [entry for entry in found if entry[0] != "not"]
     sizes = [_size(candidate.fact.reading) for candidate in candidates]
     covered: Counter[str] = Counter()
     bonus: dict[tuple[str, int], float] = {}

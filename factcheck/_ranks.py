@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
-from .references.index import index_terms
+from .references.index import FAILURE, index_terms
 from .text.terms import terms_of
-from .types import Alignment, Edge, Judgement
+from .types import Alignment, Edge, Fact, Judgement
 
 _DOUBT = 0.15
 # What a speaker can have done without any tool.
@@ -15,6 +15,7 @@ _MERE_TALK = frozenset(
         "explained listed included summarised summarized searched asked thought"
     )
 )
+_STATUS = re.compile("status|state|error|ok|success", re.IGNORECASE)
 _PAST = re.compile(
     r"(?:(?:['’]ve|have|had|just|already|now|also|\w+ly) )*"
     r"(\w+ed|sent|set|made|put|paid|reset|\w+en)\b"
@@ -47,6 +48,21 @@ def lacks_a_result(alignment: Alignment, edge: Edge, roles: Collection[str]) -> 
     reported = terms_of(" ".join(word for fact in facts for word in _PAST.findall(fact.reading)))
     for_the_reader = edge.object.text.lower().startswith("your ")
     return for_the_reader and set(reported).isdisjoint(terms_of(edge.relation.text))
+
+
+def failed_result(alignment: Alignment, edge: Edge) -> Fact | None:
+    """Find where this turn's tool says that a claimed action did not go through."""
+    said = set(terms_of(edge.text))
+    statuses = [
+        fact
+        for fact in alignment.evidence
+        if fact.role == "tool"
+        and not fact.earlier
+        and _STATUS.fullmatch(fact.path or "")
+        and not said.isdisjoint(terms_of(fact.lead))
+    ]
+    failed = statuses and all(FAILURE.search(fact.reading) for fact in statuses)
+    return statuses[0] if failed and is_claimed_action(edge) else None
 
 
 def may_rest_on_the_user(alignment: Alignment, edge: Edge, judgement: Judgement) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ._ranks import lacks_a_result
+from ._ranks import failed_result, lacks_a_result
 from ._relations import other_ties, reversed_in
 from .references.index import index_terms
 from .reports import Claim, Evidence
@@ -56,6 +56,8 @@ def judge(
         ruling = _overrule(alignment, edge, cited)
         if not ruling and lacks_a_result(alignment, edge, roles):
             ruling = _Ruling("unsupported", "no tool result", hull(edge.adds), [])
+        if not ruling and (failure := failed_result(alignment, edge)):
+            ruling = _Ruling("contradicted", "evidence conflicts", hull(edge.adds), [failure])
         if judgement.error and not ruling:
             ruling = _Ruling("unsupported", "not checked", hull(edge.adds), [])
         if not ruling and (ties := other_ties(edge, alignment.evidence)):

@@ -29,6 +29,7 @@ FRAME = _any_of(
     r"(?:states?|says?|mentions?|notes?|suggests?|indicates?|explains?) that",
     rf" ?[(\[](?:see |from |refer to |according to |as (?:stated|mentioned) in )?{_CITED}[)\]]",
     rf"^{_CITED}(?:: ?|$)",
+    r"^I['’]m afraid(?: that)?,? (?!not\b|so\b)|, (?:I['’]m afraid|unfortunately)(?=[.!]|$)",
     r"^(?:answer|summary|note): (?=\S)",
     r"^(?:I (?:believe|think)|did you know|(?:please )?note that"
     r"|it(?: is|'s) (?:worth noting|important to note) that)(?: that)?\b,?",

@@ -17,7 +17,7 @@ from .record_names import RecordNames
 _HITS = 32
 _BACKGROUND = 0.15
 _POINTS_BACK = re.compile(r"\b(?:it|its|he|his|she|her|they|their)\b|^(?:this|these|that)\b", re.I)
-_FAILURE = re.compile(
+FAILURE = re.compile(
     r"(?i)\b(?:fail|error(?!s?: (?:no|none|unknown)$)|denied|declin|reject|refus|invalid|unable"
     r"|not |cannot|timed? ?out|pending|forbidden|unauthori)|^(?:ok|success\w*): no$"
 )
@@ -88,7 +88,7 @@ class TextReference:
         if self.role != "tool":
             return False
         fresh = [each.fact.reading for each in self._candidates if not each.fact.earlier]
-        return bool(fresh) and not any(map(_FAILURE.search, fresh))
+        return bool(fresh) and not any(map(FAILURE.search, fresh))
 
     def _search(self, query: Query) -> list[Candidate]:
         if len(self) <= 3 * _HITS:

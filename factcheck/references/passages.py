@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from ..limits import MAX_TEXT, require_within
 from ..text.segment import segment
 from ..types import Fact, Role
+
+_TITLE_WORDS = 5
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,17 @@ class Passage:
 
 def passage_facts(text: str, source: str) -> Iterator[Fact]:
     require_within(len(text), MAX_TEXT, source)
-    for sentence in segment(text):
-        if sentence.kind != "header" and sentence.text.strip():
+    sentences = segment(text)
+    for sentence, following in zip_longest(sentences, sentences[1:]):
+        # A short title goes with each sentence under it, and says nothing by itself.
+        is_title = (
+            sentence.kind == "heading"
+            and len(sentence.text.split()) <= _TITLE_WORDS
+            and following
+            and following.lead.endswith(sentence.text)
+            and not any(map(str.isdigit, sentence.text))
+        )
+        if sentence.kind != "header" and sentence.text.strip() and not is_title:
             yield Fact(
                 text=sentence.plain.source,
                 reading=sentence.text,

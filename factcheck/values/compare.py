@@ -168,7 +168,10 @@ def _compare(
     ]
     free = [rival for rival in rivals if not any(own.follows_from(rival.value) for own in claimed)]
     if matching:
-        best = max(matching, key=lambda mention: (mention.value.term == value.term, fit(mention)))
+        best = max(
+            matching,
+            key=lambda m: (value.comparable(m.value), m.value.term == value.term, fit(m)),
+        )
         rival = max(free, key=fit, default=None)
         if rival and fit(rival) > max(map(fit, matching)) + _CLEAR_LEAD:
             # The value is another row's, and the row that the claim names has its own.

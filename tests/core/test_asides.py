@@ -84,6 +84,7 @@ def after_a_tool(result, *later):
     [
         (after_a_tool('{"status": "cancelled", "error": null}'), "All set!", True),
         (after_a_tool('{"status": "declined"}'), "All set!", False),
+        (after_a_tool('{"status": "declined", "order": 41}'), "I have cancelled order 41.", False),
         (after_a_tool('{"success": false}'), "Done.", False),
         (after_a_tool('{"status": "cancelled"}', "Now close my account."), "Done.", False),
         (after_a_tool('{"status": "cancelled"}'), "I have added a free month.", False),
