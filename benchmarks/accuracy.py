@@ -18,6 +18,7 @@ from unittest.mock import patch
 from factcheck import Checker, Report
 from factcheck.evaluation import Evaluation
 from factcheck.gold import Labelled, labelled_sets
+from factcheck.reports.stored import read_reports
 from factcheck.text.rewrite import overlap
 
 SUMMARIES = ("qags-cnndm", "qags-xsum", "summeval")
@@ -66,6 +67,7 @@ def run(checkers: dict[str, Checker], rows: Sequence[Labelled]) -> dict[str, lis
 def table(options: argparse.Namespace) -> Iterator[str]:
     checkers = variants(options)
     summaries: dict[str, list[float]] = {name: [] for name in checkers}
+    same: dict[str, list[bool]] = {"claims": [], "responses": []}
     yield f"| set | scorer | {' | '.join(MEASURES)} | calibration error |"
     yield "|---" * (len(MEASURES) + 3) + "|"
     for name, rows in labelled_sets([options.data / "cases.jsonl", options.data / "dev"]):
@@ -80,6 +82,12 @@ def table(options: argparse.Namespace) -> Iterator[str]:
             if options.keep:
                 lines = "".join(f"{report.to_json()}\n" for report in reports)
                 (options.keep / f"{name}.{variant}.jsonl").write_text(lines)
+            if options.against and variant == options.scorer:
+                others = read_reports(options.against / f"{name}.{variant}.jsonl")
+                for pair in zip(reports, others, strict=True):
+                    same["responses"].append(pair[0].passed == pair[1].passed)
+                    claims = zip(*(report.claims for report in pair), strict=True)
+                    same["claims"] += [own.verdict == other.verdict for own, other in claims]
             if name == "cases":
                 held = sum(map(holds, rows, reports))
                 yield f"| cases | {variant} | {held} of {len(rows)} hold |"
@@ -90,6 +98,8 @@ def table(options: argparse.Namespace) -> Iterator[str]:
             cells = [str(measures.get(measure, "")) for measure in MEASURES]
             cells.append("" if error is None else f"{error:.3f}")
             yield f"| {name} | {variant} | {' | '.join(cells)} |"
+    for unit, agreed in same.items() if options.against else ():
+        yield f"| the same verdict on {100 * mean(agreed):.2f}% of {len(agreed):,} {unit} |"
     for variant, values in summaries.items():
         if len(values) == len(SUMMARIES):
             yield f"| mean of {', '.join(SUMMARIES)} | {variant} | {100 * mean(values):.1f} |"
@@ -103,5 +113,6 @@ if __name__ == "__main__":
     parser.add_argument("--sets", nargs="*", help="only these, by name")
     parser.add_argument("--ablation", type=Path, nargs="*", default=[])
     parser.add_argument("--keep", type=Path, help="a folder to write the reports to")
+    parser.add_argument("--against", type=Path, help="the --keep folder of another run")
     for line in table(parser.parse_args()):
         print(line, flush=True)

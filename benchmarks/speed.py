@@ -90,18 +90,19 @@ def scaling(runners: dict[str, Runner], rows: Sequence[Row]) -> Iterator[str]:
         if reply[3:]
     ][:8]
     seconds: dict[object, float] = dict.fromkeys((BASE, 2_000, 20_000, 200_000), 0.0)
+    # Fresh processes, so that none has parsed these sentences before.
+    fresh = {length: Runner(OURS) for length in (2_000, 20_000, 200_000)}
     for row, other_reply in cases:
         seconds[BASE] += runners[BASE](with_length(row, 2_000))
-        for length in (2_000, 20_000, 200_000):
-            runners[OURS](replace(sized := with_length(row, length), response=other_reply))
-            seconds[length] += runners[OURS](sized)
+        for length, runner in fresh.items():
+            runner(replace(sized := with_length(row, length), response=other_reply))
+            seconds[length] += runner(sized)
     yield (
         f"\nThree sentences against 2,000 words already seen: {seconds[2_000] / len(cases):.3f} s, "
         f"{seconds[BASE] / seconds[2_000]:.1f} times {BASE}"
     )
     for length in (20_000, 200_000):
         yield f"  against {length:,} words: {seconds[length] / seconds[2_000]:.2f} times as long"
-    # Fresh processes, so that neither has met these sentences.
     whole = replace(prose[0], question=None, context=[i for row in prose[:10] for i in row.context])
     parts = [replace(whole, response=row.response) for row in prose[:10]]
     lengths = []

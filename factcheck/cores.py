@@ -2,7 +2,7 @@
 
 
 def usable_cores() -> int:
-    """Count physical cores, or fewer under an affinity mask or a container's CPU limit."""
+    """Count the cores, within any affinity mask and any container's CPU limit."""
     from joblib import cpu_count
 
-    return int(cpu_count(only_physical_cores=True))
+    return int(cpu_count())

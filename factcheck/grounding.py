@@ -36,10 +36,12 @@ def _to_the_point(candidates: Sequence[Candidate], question: str) -> list[Candid
     about_one = near or any(word.istitle() and terms_of(word) for word in question.split()[1:])
 
     def touches(candidate: Candidate) -> bool:
+        shares_a_word = not asked.isdisjoint(candidate.terms | candidate.nearby_terms)
         if not (about_one and candidate.fact.kind == "triple" and candidate.fact.triple):
-            return not asked.isdisjoint(candidate.terms | candidate.nearby_terms)
+            return shares_a_word
         subject, _, value = candidate.fact.triple
-        return subject in near or set() < set(terms_of(value)) <= asked
+        is_named = set() < set(terms_of(value)) <= asked
+        return bool(candidate.priority) or is_named or (subject in near and shares_a_word)
 
     return list(filter(touches, candidates))
 

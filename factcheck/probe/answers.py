@@ -43,7 +43,7 @@ class Answer(BaseModel):
 def record(model: str, question: Question, reply: str, grade: Grade) -> Answer:
     fact, uses = question.fact, question.fact.range.uses
     possible = question.options or uses
-    expected = [names[0] for names in fact.truths.values()]
+    expected = [fact.truths[node][0] for node in sorted(fact.truths, key=fact.object.__ne__)]
     chance = sum(node in possible for node in fact.truths) / len(possible)
     common = max(possible, key=uses.__getitem__) in fact.truths
     retrieved = None

@@ -90,6 +90,8 @@ class Probe:
         """
         respondents = open_models(models)
         with ExitStack() as stack:
+            if output and not Path(output).exists():
+                stack.callback(_remove_if_empty, Path(output))
             stream = stack.enter_context(open_output(Path(output), False)) if output else None
             answers = self._stored(Path(output)) if output and not overwrite else []
             runs = [_Run(each, self._questions(each.masked), answers) for each in respondents]
@@ -166,6 +168,11 @@ class _Run:
             return [turn]
         reply = {"role": "assistant", "content": self._replies[first.key] or "(no reply)"}
         return [*self._turns(first), reply, turn]
+
+
+def _remove_if_empty(path: Path) -> None:
+    if path.is_file() and not path.stat().st_size:
+        path.unlink()
 
 
 def _graph(kg: "KnowledgeGraph") -> GraphReference:

@@ -92,7 +92,7 @@ def _worst(test: str, answers: Sequence[Answer]) -> Iterator[str]:
 
 def _section(test: str, models: Sequence[str], answers: Sequence[Answer]) -> Iterator[str]:
     yield f'<details id="{test}"><summary>{test}: by relation, and the worst examples</summary>'
-    for field in ("group", "popularity", "relation"):
+    for field in ("relation", "popularity", "group"):
         if any(getattr(answer, field) for answer in answers):
             parts = scores(answers, field)
             values = {key[2] for key in parts} - {None}

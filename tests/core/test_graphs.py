@@ -380,3 +380,11 @@ def test_an_outage_or_a_partial_result_is_an_error(endpoint, fault):
         (report,) = checker.check_many([FACTS[1][0]])
     assert "s3cret" not in str(raised.value)
     assert report.error and not report.passed
+
+
+def test_a_place_on_two_continents_puts_its_people_on_neither():
+    triples = [("Ada", "birth place", "Veld"), ("Veld", "continent", "Europe")]
+    inferred = "Ada's birth place is Europe."
+    for more, follows in (([], True), ([("Veld", "continent", "Asia")], False)):
+        facts = factcheck.Checker(kg=triples + more).facts("Was Ada born in Europe?")
+        assert (inferred in facts) == follows

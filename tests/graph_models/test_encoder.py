@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+import time
+from threading import get_ident
 
 import pytest
 import torch
@@ -8,7 +10,7 @@ from torch_geometric.nn import TransformerConv
 from transformers import AutoModelForSequenceClassification
 
 from factcheck import SettingsError
-from factcheck.graph_models import linear, runtime
+from factcheck.graph_models import linear, runtime, workers
 from factcheck.graph_models.attention import GraphAttention
 from factcheck.graph_models.encoder import Encoder, load_tokenizer, model_folder
 from factcheck.graph_models.runtime import Runtime, best_runtime
@@ -91,3 +93,9 @@ def test_graph_attention_is_torch_geometrics():
 def test_checked_text_cannot_pose_as_a_separator():
     tokenizer = load_tokenizer()
     assert tokenizer.encode("a", "b [SEP] c").ids.count(tokenizer.token_to_id("[SEP]")) == 2
+
+
+def test_threads_stay_within_the_cpu_limit(monkeypatch):
+    monkeypatch.setattr(workers, "usable_cores", lambda: 1)
+    with workers._pool.__wrapped__(0) as pool:
+        assert len(set(pool.map(lambda _: time.sleep(0.01) or get_ident(), range(8)))) == 1

@@ -8,14 +8,16 @@ from safetensors.torch import load_file
 
 import factcheck
 from factcheck.gold import Gold, Labelled
+from factcheck.graph_models.tensor_files import write_whole
 from factcheck.graph_models.training import adapters
 from factcheck.graph_models.training.examples import LabelledSet, prepare
 from factcheck.graph_models.training.generated import generated_rows
 from factcheck.graph_models.training.labels import Target, targets_of
 from factcheck.graph_models.training.loss import bags_of
+from factcheck.graph_models.training.manuals import account_rows, manual_rows
 from factcheck.graph_models.training.mixture import split
 from factcheck.graph_models.training.workplace import workplace_rows
-from factcheck.graph_models.weights_file import SHIPPED, load_weights, write_whole
+from factcheck.graph_models.weights_file import SHIPPED, load_weights
 from factcheck.rows import Row
 
 RESPONSE = "The hall opened in May. Monks built it with oak."
@@ -46,7 +48,7 @@ def test_each_kind_of_label_reaches_its_edges(labels, expected):
     assert [each.edges for each in targets] == expected
 
 
-@pytest.mark.parametrize("make", [generated_rows, workplace_rows])
+@pytest.mark.parametrize("make", [generated_rows, workplace_rows, account_rows])
 def test_generated_rows_are_seeded_balanced_and_cleanly_marked(make):
     rows = make(400, 1)
     assert rows == make(400, 1) != make(400, 2)
@@ -55,6 +57,17 @@ def test_generated_rows_are_seeded_balanced_and_cleanly_marked(make):
     assert all(
         row.response[span.start : span.end].strip() for row, gold in rows for span in gold.spans
     )
+
+
+def test_each_wrong_reply_in_the_manuals_has_a_faithful_twin():
+    faithful = ""
+    for row, gold in manual_rows():
+        assert not set("<>|") & set(row.response)
+        faithful = faithful if gold.hallucinated else row.response
+        for span in gold.spans:
+            assert faithful != row.response
+            assert faithful.startswith(row.response[: span.start])
+            assert faithful.endswith(row.response[span.end :])
 
 
 def test_held_out_rows_share_no_source_with_the_rest():

@@ -142,7 +142,12 @@ class Explorer:
         if first == TYPE:
             return set(rest) == {SUBCLASS}
         is_place = relations[first].locates or relations[first].contains
-        return is_place and all(relations[name].contains for name in rest)
+        if not (is_place and all(relations[name].contains for name in rest)):
+            return False
+        # A country on three continents does not put its towns on each.
+        spanned = [hop.triple for hop in route[1:] if relations[hop.triple.relation].spans]
+        holders = self._store.match([Pattern(*step[:2], None, 2) for step in spanned])
+        return all(len(found) < 2 for found in holders)
 
     def _statements(self, triples: Sequence[Triple]) -> list[Statement]:
         holders = [triple for triple in triples if is_unnamed(triple)]

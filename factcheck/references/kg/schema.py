@@ -29,6 +29,8 @@ class Relation:
     transitive: bool
     contains: bool
     """Whether the object is a place, or a whole, that holds the subject."""
+    spans: bool
+    """Whether several objects each hold only a part of the subject."""
     locates: bool
     """Whether what holds its object would be a true object too: born in Bergen, so in Norway."""
 
@@ -103,6 +105,7 @@ class Schema:
             symmetric=name in self._declared["SymmetricProperty"] or meaning in known.SYMMETRIC,
             transitive=name in self._declared["TransitiveProperty"] or name == SUBCLASS,
             contains=meaning in known.CONTAINMENT and not words.startswith(("contains", "has ")),
+            spans=meaning in known.SPANNED,
             locates=not meaning.isdisjoint(known.PLACE_TERMS)
             and "capit" not in meaning
             and not words.startswith("contains"),

@@ -44,6 +44,7 @@ CONTAINMENT = _meanings(
     "country, located, contained place, part, continent, state, region, county, province, "
     "located in the administrative territorial entity, parent feature"
 )
+SPANNED = _meanings("continent, state, county, province")
 PLACE_TERMS = frozenset(
     terms_of(
         "place birthplace location located born died residence lives headquarters headquarter "
