@@ -52,7 +52,7 @@ def lacks_a_result(alignment: Alignment, edge: Edge, roles: Collection[str]) -> 
 
 def failed_result(alignment: Alignment, edge: Edge) -> Fact | None:
     """Find where this turn's tool says that a claimed action did not go through."""
-    said = set(terms_of(edge.text))
+    said = set(terms_of(edge.relation.text))
     statuses = [
         fact
         for fact in alignment.evidence

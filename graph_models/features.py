@@ -1,6 +1,7 @@
 """What is known about each token without a model: overlap, rarity and exact values."""
 
 import typing
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -28,12 +29,13 @@ class Tokens:
     """Finds the tokens of one side of a pair by their place in its text."""
 
     def __init__(self, tokens: Sequence[tuple[int, Span]]) -> None:
-        self._tokens = np.array([(position, *span) for position, span in tokens], np.int64)
-        self._tokens = self._tokens.reshape(-1, 3)
+        self._first = tokens[0][0] if tokens else 0
+        self._starts = [start for _, (start, _) in tokens]
+        self._ends = [end for _, (_, end) in tokens]
 
-    def within(self, span: Span) -> NDArray[np.int64]:
-        positions, starts, ends = self._tokens.T
-        return np.asarray(positions[(starts < span[1]) & (ends > span[0])])
+    def within(self, span: Span) -> range:
+        first, past = bisect_right(self._ends, span[0]), bisect_left(self._starts, span[1])
+        return range(self._first + first, self._first + past)
 
 
 def _word_features(
@@ -73,8 +75,9 @@ def token_features(alignment: Alignment, pair: Pair) -> NDArray[np.float32]:
         (claim, statement, pair.premise),
         (evidence, pair.premise, statement),
     ):
-        for span, values in _word_features(text, other, alignment):
-            features[tokens.within(span), :_WORD_FEATURES] = values
+        words = _word_features(text, other, alignment)
+        if rows := {at: values for span, values in words for at in tokens.within(span)}:
+            features[list(rows), :_WORD_FEATURES] = list(rows.values())
     features[claim.within((0, len(statement))), _WORD_FEATURES] = 1
     for span in alignment.ambiguous:
         features[claim.within(span), _WORD_FEATURES + 1] = 1

@@ -6,11 +6,11 @@ Edges are nodes too, linked to their subject, relation and object, so that they 
 import math
 from collections.abc import Callable, Sequence
 from enum import IntEnum
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from factcheck.text.rewrite import Span
@@ -62,6 +62,10 @@ class _Placed(NamedTuple):
     edge: Edge
 
 
+def _one_hot(index: int, size: int) -> list[float]:
+    return [0.0] * index + [1.0] + [0.0] * (size - index - 1)
+
+
 def _share(terms: Terms, others: Terms) -> float:
     return len(terms & others) / len(terms) if terms else 0.0
 
@@ -83,37 +87,33 @@ def _arc_scores(claim: _Placed, stated: _Placed) -> list[float]:
 class _Builder:
     def __init__(self) -> None:
         self.nodes: list[list[float]] = []
-        self.members: list[NDArray[np.int64]] = []
+        self.members: list[Sequence[int]] = []
         self.links: list[list[float]] = []
         self.ends: list[tuple[int, int]] = []
         self.phrases: dict[Node, dict[object, tuple[int, Terms]]] = {kind: {} for kind in Node}
 
-    def node(self, kind: Node, tokens: NDArray[np.int64], features: Sequence[float] = ()) -> int:
-        row = [float(kind == other) for other in Node] + [math.log1p(len(tokens)) / 3, *features]
+    def node(self, kind: Node, tokens: Sequence[int], features: Sequence[float] = ()) -> int:
+        row = [*_one_hot(kind, len(Node)), math.log1p(len(tokens)) / 3, *features]
         self.nodes.append(row + [0.0] * (NODE_FEATURES - len(row)))
         self.members.append(tokens)
         return len(self.nodes) - 1
 
     def link(self, first: int, second: int, kind: Link, scores: Sequence[float] = ()) -> None:
-        row = (
-            [float(kind == other) for other in Link]
-            + [*scores]
-            + [0.0] * (_LINK_SCORES - len(scores))
-        )
+        row = [*_one_hot(kind, len(Link)), *scores] + [0.0] * (_LINK_SCORES - len(scores))
         self.links += [*row, 0.0], [*row, 1.0]
         self.ends += (first, second), (second, first)
 
-    def phrase(self, kind: Node, phrase: Phrase, tokens: NDArray[np.int64]) -> int:
-        key = tokens.tobytes() or phrase.text
+    def phrase(self, kind: Node, phrase: Phrase, tokens: Sequence[int]) -> int:
+        key = tuple(tokens) or phrase.text
         if key not in self.phrases[kind]:
             self.phrases[kind][key] = self.node(kind, tokens), frozenset(terms_of(phrase.text))
         return self.phrases[kind][key][0]
 
     def edge(
-        self, kind: Node, edge: Edge, locate: Callable[[Span | None], NDArray[np.int64]]
+        self, kind: Node, edge: Edge, locate: Callable[[Span | None], Sequence[int]]
     ) -> _Placed:
         flags = [edge.negated, bool(edge.modality), bool(edge.attribution), not edge.relation.text]
-        node = self.node(kind, np.concatenate([locate(span) for span in edge.adds]), flags)
+        node = self.node(kind, [at for span in edge.adds for at in locate(span)], flags)
         parts = [self.phrase(Node(kind + 1), part, locate(part.span)) for part in edge.phrases]
         for part, role in zip(parts, (Link.SUBJECT, Link.RELATION, Link.OBJECT), strict=True):
             self.link(part, node, role)
@@ -146,7 +146,7 @@ def joint_graph(alignment: Alignment, pair: Pair) -> Graph:
     kinds = {fact.kind for fact in alignment.evidence}
     sentence = builder.node(
         Node.SENTENCE,
-        np.array([at for at, _ in pair.claim_tokens], np.int64),
+        [at for at, _ in pair.claim_tokens],
         [
             *(0.0,) * 4,
             _share(terms, frozenset(terms_of(pair.premise))),
@@ -160,7 +160,7 @@ def joint_graph(alignment: Alignment, pair: Pair) -> Graph:
         ],
     )
 
-    def locator(tokens: Tokens, shift: int = 0) -> Callable[[Span | None], NDArray[np.int64]]:
+    def locator(tokens: Tokens, shift: int = 0) -> Callable[[Span | None], Sequence[int]]:
         return lambda span: tokens.within((span[0] + shift, span[1] + shift) if span else (0, 0))
 
     claims = [builder.edge(Node.CLAIM_EDGE, edge, locator(in_sentence)) for edge in graph.edges]
@@ -182,7 +182,7 @@ def joint_graph(alignment: Alignment, pair: Pair) -> Graph:
         "ids": np.array(pair.ids),
         "tokens": token_features(alignment, pair),
         "member_node": np.repeat(np.arange(len(sizes)), sizes),
-        "member_token": np.concatenate(builder.members),
+        "member_token": np.fromiter(chain.from_iterable(builder.members), np.int64),
         "nodes": np.array(builder.nodes, np.float32),
         "links": np.array(builder.links, np.float32),
         "link_index": np.array(builder.ends),

@@ -19,7 +19,7 @@ _BACKGROUND = 0.15
 _POINTS_BACK = re.compile(r"\b(?:it|its|he|his|she|her|they|their)\b|^(?:this|these|that)\b", re.I)
 FAILURE = re.compile(
     r"(?i)\b(?:fail|error(?!s?: (?:no|none|unknown)$)|denied|declin|reject|refus|invalid|unable"
-    r"|not |cannot|timed? ?out|pending|forbidden|unauthori)|^(?:ok|success\w*): no$"
+    r"|not |cannot|timed? ?out|forbidden|unauthori)|^(?:ok|success\w*): no$"
 )
 
 
@@ -29,8 +29,9 @@ def index_terms(text: str) -> frozenset[str]:
     return search_terms(text) | {value.term for value in find_values(text)}
 
 
-def _in_record(fact: Fact) -> bool:
-    return bool(fact.owners) and fact.path is not None
+def _is_attribute(fact: Fact) -> bool:
+    """Tell a record's price or colour from prose in a record, which may speak of anything."""
+    return bool(fact.owners and fact.triple and len(fact.triple[2].split()) <= 6)
 
 
 def rarity(holders: int, total: int) -> float:
@@ -63,7 +64,7 @@ class TextReference:
             previous = fact
         self._postings = {term: np.array(found, np.int32) for term, found in postings.items()}
         self._records = RecordNames(each.fact for each in self._candidates)
-        self._has_passages = not all(_in_record(each.fact) for each in self._candidates)
+        self._has_prose = not all(_is_attribute(each.fact) for each in self._candidates)
 
     @property
     def role(self) -> Role:
@@ -96,12 +97,12 @@ class TextReference:
         named = self._records.named_in(query)
         if len(named) > 3 * _HITS:
             named = []  # a large record is searched like any text
-        if named and not self._has_passages:
+        if named and not self._has_prose:
             return [self._candidates[index] for index in named]
         wanted = {index + step for index in self._hits(query) for step in (-1, 0, 1)}
         found = (index for index in wanted if 0 <= index < len(self))
         if named:  # another record's price is no evidence for this one's
-            found = (index for index in found if not _in_record(self._candidates[index].fact))
+            found = (index for index in found if not _is_attribute(self._candidates[index].fact))
         return [self._candidates[index] for index in sorted({*found, *named})]
 
     def _hits(self, query: Query) -> set[int]:

@@ -38,17 +38,18 @@ def record_facts(record: Mapping[str, Any], place: str) -> Iterator[Fact]:
 
 def _first_key(record: Mapping[str, Any], wanted: Sequence[str]) -> str | None:
     keys = {
-        _bare(str(key)): key
+        str(key).lower(): key
         for key, value in record.items()
         if type(value) in (str, int) and 0 < len(str(value)) <= _SHORT_VALUE
     }
+    keys = {_bare(str(key)): key for key in keys.values()} | keys
     return next((keys[key] for key in wanted if key in keys), None)
 
 
 def _bare(key: str) -> str:
     """Read "Product Name" and "item_title" as "name" and "title"."""
     kind, _, last = words_of_key(key.strip()).lower().rpartition(" ")
-    return last if not kind or kind in _NAMES_OF else key
+    return last if kind in _NAMES_OF and last in ("name", "title") else key
 
 
 def _object_facts(

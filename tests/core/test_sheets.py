@@ -99,3 +99,13 @@ def test_another_rows_value_is_contradicted(checker):
     table = "| Ticket | Price |\n|---|---|\n| Adult | $30 |\n| Child | $12 |\n"
     (claim,) = checker.check("Child is $30.", context=table).flagged
     assert (claim.verdict, claim.correction) == ("contradicted", "$12")
+
+
+def test_prose_in_another_record_still_counts(checker):
+    article = {"title": "Care", "body": "Every Brisa Bench is oiled by hand before it is sent out."}
+    assert checker.check("The Brisa Bench is oiled by hand.", context=[*CATALOGUE, article]).passed
+
+
+def test_a_plain_name_outranks_a_qualified_one():
+    record = {"name": "Ada", "company_name": "Veld", "age": 40}
+    assert "Ada: age: 40" in factcheck.Checker(context=record).facts("What age?")
