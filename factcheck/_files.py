@@ -37,7 +37,7 @@ class _Unpacked(io.RawIOBase):
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
+def open_bytes(path: Path) -> Iterator["io.BufferedReader[Any]"]:
     """Open a file, unpacking it if its name ends in `.gz`."""
     try:
         with io.BufferedReader(io.FileIO(path), _BUFFER) as stream:
