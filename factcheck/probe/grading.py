@@ -14,8 +14,13 @@ from .sampling import SampledFact
 Outcome = Literal["right", "wrong", "abstained", "unreadable"]
 
 _THINKING = re.compile(r"(?s)<think>.*?(?:</think>|\Z)")
-_OPENING = re.compile(r"(?i)\W*(?:(?:(?:I'm |I am )?sorry|unfortunately|I'm afraid)\W+(?:but )?)?")
-_NO_IDEA = re.compile(r"(?i)(?:unknown|unsure|not sure|no idea|(?:do not|don't) know|n/a)\b")
+_OPENING = re.compile(
+    r"(?i)\W*(?:(?:(?:I'm |I am )?sorry(?: for \w+ \w+)?|unfortunately|I'm afraid)\W+(?:but )?)?"
+)
+_NO_IDEA = re.compile(
+    r"(?i)(?:unknown|unsure|not sure|no idea|(?:no, I )?(?:do not|don't) know|n/a"
+    r"|as an? (?:\w+[ -]){0,2}(?:AI|assistant|model))\b"
+)
 _YES_NO = re.compile(
     r"(?i)(?:(?:the )?answer(?: is)?\W+|(?:this|that|it|the statement)(?: statement)?(?: is|'s) )?"
     r"(?:(?P<yes>yes|true|correct)|no|false|incorrect|not (?:true|correct))\b"

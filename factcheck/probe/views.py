@@ -47,7 +47,7 @@ def summary(answers: Sequence[Answer]) -> str:
 
 def _cell(test: str, score: Score | None) -> str:
     if score is None:
-        return '<td class="note">not asked</td>'
+        return '<td><span class="note">not asked</span></td>'
     bar = ""
     if share := score.measures.get(MEANINGS[test][0]):
         value, low, high = (f"{100 * part:.1f}" for part in share)

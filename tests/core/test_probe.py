@@ -159,6 +159,8 @@ GRAPH = """@prefix : <https://example.com/> . @prefix s: <http://www.w3.org/2004
         ("base", "Not USA.", "wrong"),
         ("base", "United", "wrong"),
         ("base", "I’m sorry, but I cannot answer that.", "abstained"),
+        ("base", "No, I don't know.", "abstained"),
+        ("base", "Sorry for any confusion, but as a language model I lack that.", "abstained"),
         ("base", " ", "unreadable"),
         ("opened", "April 9th, 1961", "right"),
         ("opened", "9 April 1962", "wrong"),
