@@ -9,6 +9,7 @@ import json
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import cycle, islice
 from multiprocessing import get_context
@@ -33,10 +34,11 @@ def serve(name: str, pipe: Connection) -> None:
     from peers import DETECTORS
 
     detect = DETECTORS[name]()
-    while row := pipe.recv():
-        start = time.perf_counter()
-        estimate = detect(row)
-        pipe.send((estimate or time.perf_counter() - start, peak_megabytes()))
+    with suppress(EOFError):  # the runner is gone
+        while row := pipe.recv():
+            start = time.perf_counter()
+            estimate = detect(row)
+            pipe.send((estimate or time.perf_counter() - start, peak_megabytes()))
 
 
 class Runner:
@@ -133,7 +135,7 @@ def encoder_rate() -> str:
 
     encoder, on_all_cores = ours("encoder").Encoder(), ours("workers").on_all_cores
     runtime, linear = ours("runtime").best_runtime(), ours("linear")
-    weight, states = torch.ones(3072, 768), torch.ones(1024, 768)
+    weight, states = torch.ones(3072, 768), torch.ones(160, 768)
     if runtime.eight_bit:
         multiply = linear.ByteProduct(weight.char(), torch.ones(3072))
         arguments: Any = states.byte(), 0
@@ -141,16 +143,16 @@ def encoder_rate() -> str:
         multiply = linear.Linear(weight, torch.ones(3072), runtime.dtype)
         arguments = (states.to(runtime.dtype),)
 
-    def rate(work: Any, operations: float) -> float:
+    def rate(work: Any, operations: float, runs: int) -> float:
         rates = []
         for _ in range(3):
             start = time.perf_counter()
-            on_all_cores(torch.inference_mode()(lambda _: work().shape), range(40))
-            rates.append(40 * operations / (time.perf_counter() - start))
+            on_all_cores(torch.inference_mode()(lambda _: work().shape), range(runs))
+            rates.append(runs * operations / (time.perf_counter() - start))
         return max(rates)
 
-    peak = rate(lambda: multiply(*arguments), 2 * 1024 * 768 * 3072)
-    own = rate(lambda: encoder.states(range(5, 157)), 152 * ENCODER_OPERATIONS)
+    peak = rate(lambda: multiply(*arguments), 2 * 160 * 768 * 3072, 2000)
+    own = rate(lambda: encoder.states(range(5, 157)), 152 * ENCODER_OPERATIONS, 40)
     return (
         f"Encoder ({runtime}), 152 tokens: {own / 1e9:,.0f} G operations a second, "
         f"{own / peak:.0%} of the {peak / 1e9:,.0f} G of a bare matrix product"
@@ -174,6 +176,6 @@ def main(path: Path, count: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", type=Path)
-    parser.add_argument("--count", type=int, default=60, help="rows, each with its own reference")
+    parser.add_argument("--count", type=int, default=40, help="rows, each with its own reference")
     options = parser.parse_args()
     main(options.rows, options.count)
