@@ -9,10 +9,14 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from .errors import InputError
 from .limits import MAX_LINE, MAX_TEXT, MAX_UNPACKING, require_within
+
+Stored = TypeVar("Stored", bound=BaseModel)
 
 _BUFFER = 1 << 16
 
@@ -90,6 +94,15 @@ def json_lines(path: Path) -> Iterator[tuple[str, Any]]:
         for number, line in numbered_lines(lines, path):
             if text := decode(line, path, number).strip():
                 yield f"{path}:{number}", parse_json(text, path, number)
+
+
+def stored_lines(path: Path, shape: type[Stored], complaint: str) -> Iterator[Stored]:
+    """Read JSONL that factcheck wrote. `complaint` is said of a line that does not fit `shape`."""
+    for place, item in json_lines(path):
+        try:
+            yield shape.model_validate(item)
+        except ValidationError:
+            raise InputError(f"{place}: {complaint}") from None
 
 
 def parse_json(text: str, name: object, first_line: int = 1) -> Any:

@@ -118,13 +118,8 @@ def _flagged(alignment: Alignment, edge: Edge, judgement: Judgement, cited: list
             span, correction = wrong.span, value
     verdict, reason = _explain(alignment, edge, span, conflict)
     # For a wrong amount, the reader wants to see the amount that the reference has.
-    amounts = [
-        alignment.evidence[each.evidence]
-        for each in alignment.values
-        if each.status != "equal"
-        and each.evidence is not None
-        and overlap(alignment.claims.statement.to_source(each.value.span), span)
-    ]
+    holders = (each.evidence for each in _unmatched(alignment, span))
+    amounts = [alignment.evidence[index] for index in holders if index is not None]
     if amounts and amounts[0].source == cited[0].source:
         cited = list(dict.fromkeys([amounts[0], *cited]))[:_MAX_CITED]
     return _Ruling(
@@ -241,15 +236,20 @@ def _is_invented(comparison: Comparison) -> bool:
     return verbatim and comparison.status in ("absent", "doubtful")
 
 
-def _explain(alignment: Alignment, edge: Edge, span: Span, conflict: bool) -> tuple[Verdict, str]:
-    """Say why an edge that the scorer flagged is wrong."""
-    statement = alignment.claims.statement
-    unmatched = [
+def _unmatched(alignment: Alignment, span: Span) -> list[Comparison]:
+    """Return the values in a span of the sentence that the evidence does not bear out."""
+    return [
         comparison
         for comparison in alignment.values
         if comparison.status != "equal"
-        and overlap(statement.to_source(comparison.value.span), span)
+        and overlap(alignment.claims.statement.to_source(comparison.value.span), span)
     ]
+
+
+def _explain(alignment: Alignment, edge: Edge, span: Span, conflict: bool) -> tuple[Verdict, str]:
+    """Say why an edge that the scorer flagged is wrong."""
+    statement = alignment.claims.statement
+    unmatched = _unmatched(alignment, span)
     if _unknown_name(alignment, edge.subject.text):
         return "unsupported", "entity unknown"
     if conflict:

@@ -74,7 +74,7 @@ def build_layers(weights: Weights, adapters: Weights, count: int, runtime: Runti
 
 def _converted(weights: Weights, adapters: Weights) -> Weights:
     """Return the 8-bit form of the weights, from the cache if it was made before."""
-    sample = {name: weights[name] for name in ("classifier.weight",)}  # tells encoders apart
+    sample = {"classifier.weight": weights["classifier.weight"]}  # tells encoders apart
     source = hashlib.sha256(save({**sample, **adapters}) + ACTIVATIONS.read_bytes()).hexdigest()
     path = cache_folder() / f"int8-v{_CONVERSION_VERSION}-{source[:16]}.safetensors"
     with suppress(OSError, SafetensorError):

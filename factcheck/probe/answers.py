@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from .._files import json_lines
-from ..errors import InputError
+from .._files import stored_lines
 from ..references.kg.catalog import key_of
 from .grading import Grade, Outcome
 from .questions import Question
@@ -76,11 +75,8 @@ def record(model: str, question: Question, reply: str, grade: Grade) -> Answer:
 
 
 def read_answers(path: Path) -> Iterator[Answer]:
-    for place, item in json_lines(path):
-        try:
-            yield Answer.model_validate(item)
-        except ValidationError:
-            raise InputError(
-                f"{place}: this is not an answer that this release reads. "
-                "Name the output of `factcheck probe`, or upgrade factcheck-kg."
-            ) from None
+    complaint = (
+        "this is not an answer that this release reads. "
+        "Name the output of `factcheck probe`, or upgrade factcheck-kg."
+    )
+    return stored_lines(path, Answer, complaint)

@@ -5,9 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pydantic import ValidationError
-
-from .._files import json_lines
+from .._files import stored_lines
 from ..errors import InputError
 from .models import Report
 from .terminal import printable
@@ -15,14 +13,12 @@ from .terminal import printable
 
 def read_reports(path: Path) -> Iterator[Report]:
     found = False
-    for place, item in json_lines(path):
-        try:
-            yield Report.model_validate(item)
-        except ValidationError:
-            raise InputError(
-                f"{place}: this is not a report that this release reads. "
-                "Give the output of `factcheck batch`, or upgrade factcheck-kg."
-            ) from None
+    complaint = (
+        "this is not a report that this release reads. "
+        "Give the output of `factcheck batch`, or upgrade factcheck-kg."
+    )
+    for report in stored_lines(path, Report, complaint):
+        yield report
         found = True
     if not found:
         raise InputError(f"{path}: no reports. Give the output of `factcheck batch`.")
