@@ -1,5 +1,6 @@
 import asyncio
 import json
+from functools import wraps
 
 import pytest
 from fakes import OverlapScorer
@@ -70,3 +71,22 @@ def test_facts_go_with_the_question_and_not_with_a_tool_result():
 def test_grounding_without_a_reference_fails_before_the_request():
     with pytest.raises(factcheck.NoReferenceError, match="ground=True needs"):
         factcheck.wrap(lambda question: 1 / 0, ground=True)("Why?")
+
+
+def test_arguments_reach_the_client_as_they_were_given():
+    checker, seen = OneFact(context="It is long.", scorer=OverlapScorer()), []
+
+    @wraps(lambda question: question)
+    def by_name_only(**named):
+        return "It is long."
+
+    assert factcheck.wrap(by_name_only, checker=checker)(question="Well?") == "It is long."
+
+    def completion(model, messages, timeout=None):
+        seen.append(timeout)
+        return {"choices": []}
+
+    completion.__module__ = "litellm.main"
+    grounded = factcheck.wrap(completion, checker=checker, ground=True)
+    grounded("m", [{"role": "user", "content": "Well?"}], 30)
+    assert seen == [30]

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import aclosing
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from ...conversation import using
@@ -26,7 +26,7 @@ class _Call:
     def __init__(
         self, function: Callable[..., Any], arguments: tuple[Any, ...], named: dict[str, Any]
     ) -> None:
-        self._function = function
+        self._function, self._as_called = function, partial(function, *arguments, **named)
         self._bound = inspect.signature(function).bind(*arguments, **named)
         given = self._bound.arguments
         texts = (
@@ -46,7 +46,7 @@ class _Call:
     def first(self, changes: Json) -> Any:
         """Call the function, with the grounded prompt if there is one."""
         if not changes or not self._prompt:
-            return self._function(*self._bound.args, **self._bound.kwargs)
+            return self._as_called()
         messages = changes["messages"]
         is_text = isinstance(self._bound.arguments[self._prompt], str)
         return self._with(messages[0]["content"] if is_text else messages)

@@ -56,6 +56,15 @@ def _request(arguments: tuple[Any, ...], settings: dict[str, Any]) -> Json:
     return dict(zip(("model", "messages"), arguments, strict=False)) | settings
 
 
+def _called(
+    complete: Callable[..., Any], arguments: tuple[Any, ...], settings: Json, changes: Json
+) -> Any:
+    """Make the caller's call, with any changed messages where the caller put theirs."""
+    if changes and arguments[1:]:
+        return complete(arguments[0], changes["messages"], *arguments[2:], **settings)
+    return complete(*arguments, **settings | changes)
+
+
 def _attached(exchange: Exchange, result: Any) -> Any:
     exchange.ticket.attach(result)
     return result
@@ -66,8 +75,7 @@ def _wrap_completion(complete: Callable[..., Any], guard: Guard) -> Callable[...
     def call(*arguments: Any, **settings: Any) -> Any:
         request = _request(arguments, settings)
         exchange = Exchange(guard, CHAT, request, lambda again: complete(**again))
-        changes = exchange.ground()
-        result = complete(**request | changes) if changes else complete(*arguments, **settings)
+        result = _called(complete, arguments, settings, exchange.ground())
         if settings.get("stream"):
             return _attached(exchange, _Stream(result, exchange))
         exchange.complete(result)
@@ -78,10 +86,7 @@ def _wrap_completion(complete: Callable[..., Any], guard: Guard) -> Callable[...
         send = through_the_loop(lambda again: complete(**again))
         request = _request(arguments, settings)
         exchange = Exchange(guard, CHAT, request, send)
-        changes = await exchange.aground()
-        result = await (
-            complete(**request | changes) if changes else complete(*arguments, **settings)
-        )
+        result = await _called(complete, arguments, settings, await exchange.aground())
         if settings.get("stream"):
             return _attached(exchange, _Stream(result, exchange))
         await exchange.acomplete(result)
