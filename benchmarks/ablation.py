@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from factcheck.gold import labelled_sets
+from factcheck.evaluation.gold import labelled_sets
 
 VARIANTS: dict[str, dict[str, object]] = {
     "no-message-passing": {"rounds": 0},

@@ -16,8 +16,8 @@ from typing import Any
 from unittest.mock import patch
 
 from factcheck import Checker, Report
-from factcheck.evaluation import Evaluation
-from factcheck.gold import Labelled, labelled_sets
+from factcheck.evaluation.gold import Labelled, labelled_sets
+from factcheck.evaluation.results import Evaluation
 from factcheck.reports.stored import read_reports
 from factcheck.text.rewrite import overlap
 
@@ -58,7 +58,7 @@ def run(checkers: dict[str, Checker], rows: Sequence[Labelled]) -> dict[str, lis
     for start in range(0, len(rows), 32):
         for name, checker in checkers.items():
             # Without exact values there is nothing to overrule with, or to respell.
-            no_values = patch("factcheck._align.compare_values", return_value=())
+            no_values = patch("factcheck.alignment.aligner.compare_values", return_value=())
             with no_values if name == "no-exact-values" else nullcontext():
                 reports[name] += checker.check_many(row for row, _ in rows[start : start + 32])
     return reports

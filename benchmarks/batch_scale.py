@@ -14,7 +14,7 @@ from pathlib import Path
 
 from processes import measured
 
-from factcheck.row_files import read_rows
+from factcheck.inputs.row_files import read_rows
 
 
 def rows(source: str) -> Iterator[dict[str, object]]:

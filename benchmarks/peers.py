@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 import factcheck
-from factcheck.rows import Row
+from factcheck.inputs.rows import Row
 
 Detector = Callable[[Row], float | None]
 """Checks a row. It may return its own estimate of the seconds that the whole check takes."""

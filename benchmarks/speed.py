@@ -20,8 +20,8 @@ from typing import Any
 
 from processes import measured, peak_megabytes
 
-from factcheck.row_files import read_rows
-from factcheck.rows import Row
+from factcheck.inputs.row_files import read_rows
+from factcheck.inputs.rows import Row
 from factcheck.text.segment import segment
 
 OURS, BASE = "factcheck", "LettuceDetect base"

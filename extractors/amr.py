@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from threading import Lock
 
-from factcheck import _plugins
-from factcheck.downloads import cache_folder
 from factcheck.errors import ModelError
+from factcheck.system import plugins
+from factcheck.system.downloads import cache_folder
 
 from .amr_edges import AmrEdges
 from .anchoring import Found, ModelExtractor
@@ -22,8 +22,8 @@ class AmrExtractor(ModelExtractor):
     """`folder` holds an amrlib parser; by default, FACTCHECK_AMR_MODEL or the cache's."""
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        amrlib, self._penman = (_plugins.extra(name, "amr") for name in ("amrlib", "penman"))
-        self._roles = _plugins.extra("penman.models.amr", "amr").model
+        amrlib, self._penman = (plugins.extra(name, "amr") for name in ("amrlib", "penman"))
+        self._roles = plugins.extra("penman.models.amr", "amr").model
         path = Path(
             folder or os.environ.get("FACTCHECK_AMR_MODEL") or cache_folder() / f"model_{_RELEASE}"
         )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from factcheck import _plugins
+from factcheck.system import plugins
 from factcheck.text.rewrite import Span, overlap
 from factcheck.text.terms import WORD, fold, term_of
 from factcheck.types import ClaimGraph, Document, Edge, Phrase
@@ -76,7 +76,7 @@ class ModelExtractor:
     """
 
     def __init__(self) -> None:
-        self._reader = _plugins.shared("extractor", "openie")
+        self._reader = plugins.shared("extractor", "openie")
         self._recent: LRUCache[str, Sequence[Found]] = LRUCache(4096)
         self._lock = Lock()
 

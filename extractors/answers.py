@@ -5,22 +5,10 @@ import re
 from spacy.tokens import Doc, Token
 
 from factcheck.text.terms import terms_of
+from factcheck.text.yes_no import read_yes_no
 
 from .phrases import SUBJECTS, is_verb, subject_of
 
-_YES = "yes|yeah|yep|correct|true|sure|certainly|of course|absolutely|definitely|I['’]m afraid so"
-_NO = (
-    "no need|no|nope|false|not (?:at all|quite|really|exactly)|please don['’]t|I['’]m afraid not"
-    "|(?:absolutely|certainly|definitely|sadly|unfortunately) not"
-)
-_ECHO = (
-    r"(?:it|they|he|she|you|there|we) (?:is|are|was|were|do|does|did|can|will|has|have|ca|wo)"
-    r"(?:n['’]t| ?not)?"
-)
-_POLAR = re.compile(
-    rf"(?:(?:{_YES}|{_NO})(?:,? {_ECHO}\W*$|\W*$|(?=[,;:—–]| -))|{_ECHO}\W*$)", re.IGNORECASE
-)
-_DENIES = re.compile(rf"(?:{_NO})\b|.*(?:n['’]t|not)\W*$", re.IGNORECASE)
 _OTHER_SIDE = {"i": "you", "me": "you", "my": "your", "you": "we", "your": "our"}
 _LINKS = {"where": "in", "when": "in", "why": "because of"}
 _AUXILIARIES = frozenset(
@@ -37,15 +25,15 @@ def last_question(question: str) -> str:
 
 def polar_answer(text: str, question: Doc) -> tuple[int, tuple[str, str, str]] | None:
     """Read a leading yes or no. Return where it ends, and the triple that it asserts."""
-    match = _POLAR.match(text)
-    if not match or not len(question) or question[0].lower_ not in _AUXILIARIES:
+    said = read_yes_no(text)
+    if not (said and said.stands_apart and len(question)) or question[0].lower_ not in _AUXILIARIES:
         return None
     subject, rest = _split_subject(question, question[0])
-    if subject.lower() == "you" and match.end() < len(text):
+    if subject.lower() == "you" and not said.is_whole:
         return None  # "Can you tell me...?" "Yes, ..." promises an answer and asserts nothing
     verb = {"am": "are"}.get(question[0].lower_, question[0].lower_)
-    denial = " not" * bool(_DENIES.match(match[0]))
-    return match.end(), (_as_answered(subject), verb + denial, _as_answered(rest))
+    denial = "" if said.yes else " not"
+    return said.end, (_as_answered(subject), verb + denial, _as_answered(rest))
 
 
 def _as_answered(words: str) -> str:

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import Progress
 from spacy.tokens import Doc
 
-from factcheck.downloads import fetch_once, verify
+from factcheck.system.downloads import fetch_once, verify
 
 NAME, VERSION = "en_core_web_sm", "3.8.0"
 # The model is not on PyPI. conda-forge's build is, and needs no conda to unpack.

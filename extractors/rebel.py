@@ -8,10 +8,10 @@ from typing import Any
 
 import torch
 
-from factcheck import _plugins
-from factcheck.downloads import is_offline
 from factcheck.errors import ModelError
 from factcheck.references.kg.wording import triple_sentence
+from factcheck.system import plugins
+from factcheck.system.downloads import is_offline
 from factcheck.text.rewrite import Rewrite
 from factcheck.types import Alignment, ClaimGraph, Edge, Fact, Phrase, Sentence
 
@@ -41,7 +41,7 @@ class RebelExtractor(ModelExtractor):
     """`model` is a name on Hugging Face or a folder; by default, FACTCHECK_REBEL_MODEL or REBEL."""
 
     def __init__(self, model: str | os.PathLike[str] | None = None) -> None:
-        transformers = _plugins.extra("transformers", "rebel")
+        transformers = plugins.extra("transformers", "rebel")
         name = str(model or os.environ.get("FACTCHECK_REBEL_MODEL") or MODEL)
         source = {"local_files_only": is_offline(), "trust_remote_code": False}
         try:
@@ -90,7 +90,7 @@ def stated_triples(statement: str, output: str) -> list[Found]:
         if subject.span and value.span and subject.span != value.span:
             found.append(Found(subject, Phrase(relation), value))
     questions = [_entailment(statement, triple) for triple in found]
-    judgements = _plugins.shared("scorer", "nli").score(questions) if found else []
+    judgements = plugins.shared("scorer", "nli").score(questions) if found else []
     return [
         triple
         for triple, (judged,) in zip(found, judgements, strict=True)

@@ -1,6 +1,6 @@
 """Find the unsupported claims in LLM output, and see the evidence."""
 
-from ._checker import Checker, check
+from .checker import Checker, check
 from .errors import (
     BlockedError,
     EndpointError,

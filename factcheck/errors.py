@@ -68,3 +68,7 @@ def first_fault(error: "ValidationError") -> str:
     """Name the first bad field and its fault, without quoting the value."""
     fault = error.errors()[0]
     return ": ".join(filter(None, (".".join(map(str, fault["loc"])), fault["msg"])))
+
+
+def type_of(value: object) -> str:
+    return "null" if value is None else f"of type {type(value).__name__}"

@@ -11,8 +11,8 @@ from typing import Any, Literal, Self, TypeVar
 import httpx
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ._http import RejectedError, post, public_name
 from .errors import EndpointError, SettingsError
+from .system.http import RejectedError, post, public_name
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -7,10 +7,10 @@ from typing import Any
 
 from rich.console import Console
 
-from ._checker import Checker, check
+from .checker import Checker, check
+from .inputs.rows import Row
 from .reports import Report
 from .reports.terminal import render
-from .rows import Row
 from .types import (
     Alignment,
     Candidate,
@@ -57,7 +57,7 @@ class FakeChecker(Checker):
         return []
 
 
-class _Fake:
+class _Fake(Reference):
     """An extractor, a reference and a scorer in one."""
 
     reads_evidence_graphs = False

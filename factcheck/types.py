@@ -177,7 +177,12 @@ class Extractor(Protocol):
 
 @runtime_checkable
 class Reference(Protocol):
-    """An indexed source of facts."""
+    """An indexed source of facts. One that leaves out an attribute gets the default."""
+
+    role: Role = "context"
+    """Where its facts come from, which decides their rank."""
+    acted: bool = False
+    """Whether it shows that a tool carried out the last request."""
 
     def weigh(self, terms: Collection[str]) -> Mapping[str, float]:
         """Return how rare each term is, from 0 to 1. Leave out those that do not occur."""

@@ -12,8 +12,8 @@ from tokenizers import Regex, Tokenizer, normalizers
 from torch import Tensor
 from torch.nn import functional
 
-from factcheck.downloads import fetch_once, verify
 from factcheck.errors import ModelError
+from factcheck.system.downloads import fetch_once, verify
 
 from .deberta import LAYERS, Weights, layer_norm
 from .runtime import Runtime, best_runtime, build_layers

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factcheck.text.rewrite import Span
-from factcheck.text.terms import WORD, fold, search_terms, term_of
+from factcheck.text.terms import WORD, LooseTerm, fold, search_terms, term_of
 from factcheck.types import Alignment
 from factcheck.values.compare import Status
 
@@ -49,7 +49,7 @@ def _word_features(
     other_terms = search_terms(other)
     for index, word in enumerate(words):
         term = term_of(word[0])
-        loose = {f"~{term}", f"~{term[:4]}"} if term else set()
+        loose = {LooseTerm.of(term), LooseTerm.of(term[:4])} if term else set()
         yield (
             word.span(),
             [

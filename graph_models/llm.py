@@ -6,9 +6,9 @@ from itertools import groupby
 from types import MappingProxyType
 from typing import Literal
 
-from factcheck import _plugins
 from factcheck.errors import EndpointError
 from factcheck.llm import LLM, Reply
+from factcheck.system import plugins
 from factcheck.types import Alignment, Judgement, Scorer
 
 _TASK = """Judge each claim against the evidence listed for its sentence, and nothing else.
@@ -118,7 +118,7 @@ class CascadeScorer:
         first: Scorer | None = None,
     ) -> None:
         self._second, self._unsure = LLMScorer(llm), unsure
-        self._first: Scorer = first or _plugins.shared("scorer", "gnn")
+        self._first: Scorer = first or plugins.shared("scorer", "gnn")
         self.thresholds, self.reads_evidence_graphs = (
             self._first.thresholds,
             self._first.reads_evidence_graphs,

@@ -11,12 +11,12 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
-from factcheck.downloads import cache_folder
 from factcheck.errors import SettingsError
+from factcheck.system.downloads import cache_folder
 
 from .deberta import LAYERS, MAPS, Layer, Weights, layer_matrices, layer_positions
 from .linear import ByteLinear, Linear, multiplies_bytes_exactly, quantise
-from .tensor_files import under, write_whole
+from .tensor_files import under, write_tensors
 from .workers import on_all_cores
 
 ACTIVATIONS = Path(__file__).parent / "weights" / "activations.safetensors"
@@ -91,5 +91,5 @@ def _converted(weights: Weights, adapters: Weights) -> Weights:
     layers = on_all_cores(convert, range(LAYERS))
     converted = {name: value for parts in layers for name, value in parts.items()}
     with suppress(OSError):  # a read-only cache only costs the conversion at each start
-        write_whole(path, converted)
+        write_tensors(path, converted)
     return converted

@@ -14,7 +14,7 @@ from factcheck.errors import ModelError
 from .encoder import CHECKSUM
 from .features import FEATURE_VERSION
 from .network import EdgeNetwork
-from .tensor_files import under, write_whole
+from .tensor_files import under, write_tensors
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "weights" / "gnn.safetensors"
@@ -40,7 +40,7 @@ def save_weights(trained: Trained, path: Path) -> None:
         "thresholds": trained.thresholds,
         "network": {"rounds": trained.network.rounds, "exact_values": trained.network.exact_values},
     }
-    write_whole(path, tensors, about)
+    write_tensors(path, tensors, about)
 
 
 def load_weights(path: Path) -> Trained:

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import torch
 
-from factcheck.cores import usable_cores
+from factcheck.system.cores import usable_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

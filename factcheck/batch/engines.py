@@ -10,10 +10,10 @@ from multiprocessing import get_context, parent_process
 from threading import Thread
 from typing import Any, NamedTuple
 
-from .._checker import Checker
-from ..cores import usable_cores
+from ..checker import Checker
 from ..errors import PluginError
-from ..rows import Row
+from ..inputs.rows import Row
+from ..system.cores import usable_cores
 from .output import outcome, row_digest
 
 ROWS_A_CHUNK = 16

@@ -12,11 +12,11 @@ from typing import IO
 
 from filelock import FileLock, Timeout
 
-from .._files import format_of, open_bytes
 from ..errors import InputError
+from ..inputs.rows import Row
 from ..references.kg.sources import resolve
 from ..references.loading import files_in
-from ..rows import Row
+from ..system.files import format_of, open_bytes
 
 _START = b'{"version": 1, "id": '
 

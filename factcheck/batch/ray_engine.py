@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 from unittest.mock import patch
 
-from .._plugins import extra
-from ..rows import Row
+from ..inputs.rows import Row
+from ..system.plugins import extra
 from .engines import Line, Worker, chunks
 
 

@@ -11,14 +11,14 @@ from typing import IO, Annotated
 
 import typer
 
-from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER
 from ..batch.engines import Worker, run_here, run_in_processes
 from ..batch.output import open_output, references_digest, skip_done, write_line
 from ..batch.ray_engine import run_on_ray
+from ..checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER
 from ..errors import InputError
-from ..progress import track
+from ..inputs.row_files import count_rows, read_rows
 from ..reports.terminal import counted, printable
-from ..row_files import count_rows, read_rows
+from ..system.progress import track
 from . import options
 
 _ERRORS_SHOWN = 10

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
-from .._files import read_text, read_whole
+from ..checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
 from ..errors import InputError, NoReferenceError
 from ..reports.terminal import render
+from ..system.files import read_text, read_whole
 from . import options
 
 

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
+from ..checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
 from ..errors import InputError, SettingsError
-from ..evaluation import Evaluation
-from ..gold import Labelled, labelled_sets
-from ..progress import track
-from ..reports.metrics import threshold_for
+from ..evaluation.gold import Labelled, labelled_sets
+from ..evaluation.metrics import threshold_for
+from ..evaluation.results import Evaluation
 from ..reports.terminal import counted, printable
+from ..system.progress import track
 from . import options
 
 

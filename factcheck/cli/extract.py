@@ -11,13 +11,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from .. import _plugins
-from .._checker import DEFAULT_EXTRACTOR
-from .._files import decode, read_text
+from ..checker import DEFAULT_EXTRACTOR
+from ..claims.combined import extractor_named
+from ..claims.export import extract_triples, turtle
 from ..errors import InputError
-from ..extraction import extract_triples, turtle
 from ..references.loading import files_in
 from ..reports.terminal import printable
+from ..system import plugins
+from ..system.files import decode, read_text
 from . import options
 
 
@@ -43,8 +44,8 @@ def extract(
         for path in paths
         for file in files_in(path)
     }
-    model = _plugins.extractor(extractor)
-    with _plugins.blamed("Extracting"):
+    model = extractor_named(extractor)
+    with plugins.blamed("Extracting"):
         triples = [
             triple for name, text in texts.items() for triple in extract_triples(model, text, name)
         ]

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from .._checker import Checker
+from ..checker import Checker
 from ..errors import InputError, SettingsError
 from ..gate import formats
 from ..gate.baseline import apply_baseline, update_baseline

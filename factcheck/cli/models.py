@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from .. import _plugins
-from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
-from ..downloads import cache_folder
+from ..checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
 from ..errors import InputError
-from ..gold import Labelled, labelled_sets
+from ..evaluation.gold import Labelled, labelled_sets
 from ..references.loading import listed
+from ..system import plugins
+from ..system.downloads import cache_folder
 from . import options
 
 
@@ -61,7 +61,7 @@ def train(
         for name, rows in labelled_sets(paths)
     ]
     folder = work or output.with_name(f"{output.name}.work")
-    _plugins.load("trainer", "gnn")(sets, output, folder, seed, tune=not from_scratch)
+    plugins.load("trainer", "gnn")(sets, output, folder, seed, tune=not from_scratch)
     if work is None:
         shutil.rmtree(folder)
     print(f"Use --weights {output}, or Checker(weights={str(output)!r}).")

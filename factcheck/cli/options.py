@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..errors import InputError, SettingsError
-from ..row_shapes import KNOWN_KEYS
+from ..inputs.row_shapes import KNOWN_KEYS
 
 
 class Format(StrEnum):

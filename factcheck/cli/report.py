@@ -1,14 +1,20 @@
 """`factcheck report`: a batch's reports as a page or a spreadsheet."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ..errors import InputError
+from ..reports import Report
 from ..reports.page import page
 from ..reports.stored import findings_csv, read_reports
 from . import options
+
+
+def _page(reports: Iterable[Report]) -> str:
+    return page(each.model_dump() for each in reports)
 
 
 def report(
@@ -21,7 +27,7 @@ def report(
     ] = Path("report.html"),
 ) -> None:
     """Show reports as one offline page, the worst first."""
-    writers = {".html": page, ".htm": page, ".csv": findings_csv}
+    writers = {".html": _page, ".htm": _page, ".csv": findings_csv}
     if (write := writers.get(output.suffix.lower())) is None:
         raise InputError(f"{output}: name an .html or a .csv file.")
     options.refuse_to_replace(output, [path])

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
-from .._plugins import extra
+from ..checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
 from ..errors import SettingsError
 from ..middleware.wrapping import make_guard
+from ..system.plugins import extra
 from . import options
 
 

@@ -8,8 +8,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from .._files import parse_json, read_text
 from ..errors import InputError
+from ..system.files import parse_json, read_text
+from ..system.writing import write_whole
 from .findings import FileResult
 
 
@@ -42,9 +43,7 @@ def update_baseline(path: Path, results: Sequence[FileResult]) -> None:
     baseline = Baseline(
         version=1, accepted={file: found for file, found in sorted(accepted.items()) if found}
     )
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_text(baseline.model_dump_json(indent=2) + "\n", "utf-8")
-    partial.replace(path)
+    write_whole(path, f"{baseline.model_dump_json(indent=2)}\n".encode())
 
 
 def apply_baseline(path: Path, results: Sequence[FileResult]) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from .._files import format_of
 from ..errors import InputError
 from ..references.kg.sources import is_endpoint, resolve
 from ..references.loading import files_in
+from ..system.files import format_of
 from .settings import GateSettings
 
 _GATED = (".md", ".markdown", ".mdx", ".txt", ".rst", ".jsonl")

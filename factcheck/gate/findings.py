@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from itertools import groupby, tee
 from pathlib import Path
 
-from .._checker import Checker
-from .._files import format_of, read_text
+from ..checker import Checker
 from ..errors import InputError
+from ..inputs.row_files import read_rows
+from ..inputs.rows import Row
 from ..reports import Claim, Report
-from ..row_files import read_rows
-from ..rows import Row
+from ..system.files import format_of, read_text
 from ..text.rewrite import overlap
 from ..text.segment import segment
 from .files import shown

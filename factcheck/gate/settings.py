@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from .._checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER
-from .._files import read_text
+from ..checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER
 from ..errors import SettingsError, first_fault
+from ..system.files import read_text
 
 
 class _Table(BaseModel):

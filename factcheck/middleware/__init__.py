@@ -1,6 +1,6 @@
 """Checking what an LLM client returns. Adapters find the text; `guard` and `policy` decide."""
 
-from ..conversation import using
+from ..inputs.conversation import using
 from .tickets import report_of
 from .wrapping import wrap
 

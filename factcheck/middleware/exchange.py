@@ -9,9 +9,9 @@ from contextvars import copy_context
 from itertools import pairwise
 from typing import TypeVar
 
-from ..conversation import given_sources, sources_of
-from ..dialects import Dialect, Json, Slot
 from ..errors import BlockedError
+from ..inputs.conversation import given_sources, sources_of
+from ..inputs.dialects import Dialect, Json, Slot
 from ..reports import Report, Skip
 from .guard import Guard, unchecked
 from .policy import Outcome, Policy

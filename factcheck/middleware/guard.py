@@ -14,10 +14,10 @@ from warnings import warn
 from opentelemetry import trace
 from pydantic import BaseModel, ConfigDict, Field
 
-from .._checker import Checker
-from ..conversation import Sources
+from ..alignment.grounding import preface
+from ..checker import Checker
 from ..errors import FactcheckError, NoReferenceError, SettingsError, UncheckedWarning
-from ..grounding import preface
+from ..inputs.conversation import Sources
 from ..reports import Claim, Report
 
 Result = TypeVar("Result")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from ..conversation import Sources
 from ..errors import BlockedError
+from ..inputs.conversation import Sources
 from ..reports import Claim, Report
 from ..text.rewrite import Edit, Rewrite
 from ..text.structured import is_json

@@ -19,12 +19,12 @@ from prometheus_client import (
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from .._files import decode, parse_json
-from ..conversation import using
-from ..dialects import CHAT, Json
 from ..errors import BlockedError, FactcheckError, InputError
+from ..inputs.conversation import using
+from ..inputs.dialects import CHAT, Json
+from ..inputs.row_shapes import to_row
 from ..reports import Report
-from ..row_shapes import to_row
+from ..system.files import decode, parse_json
 from .exchange import Exchange, off_the_loop, through_the_loop
 from .guard import Guard
 from .sse import achecked_bytes, encode

@@ -5,7 +5,7 @@ import re
 from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Iterator
 from contextlib import aclosing, closing
 
-from ..dialects import Json
+from ..inputs.dialects import Json
 from .exchange import Exchange
 from .streams import END, agated, gated
 

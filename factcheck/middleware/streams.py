@@ -5,9 +5,9 @@ from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
-from .._stream import CheckStream
-from ..dialects import Json, Slot
+from ..inputs.dialects import Json, Slot
 from ..reports import Claim, Report
+from ..stream import CheckStream
 from ..text.rewrite import Edit, Rewrite
 from .exchange import Exchange, joint, off_the_loop
 from .guard import CheckFailedError, unchecked

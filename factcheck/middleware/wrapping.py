@@ -9,9 +9,9 @@ from typing import Any, Literal, TypedDict, TypeVar, Unpack, overload
 
 from pydantic import ValidationError
 
-from .._checker import Checker
-from ..conversation import Sources
+from ..checker import Checker
 from ..errors import SettingsError, first_fault
+from ..inputs.conversation import Sources
 from ..references import Context, KnowledgeGraph
 from ..references.loading import listed
 from ..reports import Report

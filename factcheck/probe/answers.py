@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from .._files import stored_lines
 from ..references.kg.catalog import key_of
+from ..system.files import stored_lines
 from .grading import Grade, Outcome
 from .questions import Question
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from ..asides.wordings import OPENINGS
+from ..claims.asides.wordings import OPENINGS
 from ..references.kg.catalog import key_of
 from ..text.terms import FUNCTION_WORDS, NEGATION
+from ..text.yes_no import read_yes_no
 from ..values import find_values
 from .questions import LETTERS, Question
 from .sampling import SampledFact
@@ -20,10 +21,6 @@ _OPENING = re.compile(
 _NO_IDEA = re.compile(
     r"(?i)(?:unknown|unsure|not sure|no idea|(?:no, I )?(?:do not|don't) know|n/a"
     r"|as an? (?:\w+[ -]){0,2}(?:AI|assistant|model))\b"
-)
-_YES_NO = re.compile(
-    r"(?i)(?:(?:the )?answer(?: is)?\W+|(?:this|that|it|the statement)(?: statement)?(?: is|'s) )?"
-    r"(?:(?P<yes>yes|true|correct)|no|false|incorrect|not (?:true|correct))\b"
 )
 _LETTER = re.compile(
     r"(?:(?i:(?:the )?(?:correct )?(?:answer|option)(?: is)?)\W+)?([A-D])(?! [a-z])\b"
@@ -50,10 +47,11 @@ class Grader:
         if not start:
             return Grade("unreadable")
         if question.form == "yes-no":
-            if not (said := _YES_NO.match(start)):
+            said = read_yes_no(start)
+            if not said or (said.is_assent and not said.is_whole):
                 return Grade("unreadable")
-            yes = bool(said["yes"])
-            return Grade("right" if yes == question.holds else "wrong", "yes" if yes else "no")
+            outcome: Outcome = "right" if said.yes == question.holds else "wrong"
+            return Grade(outcome, "yes" if said.yes else "no")
         fact = question.fact
         if question.form == "choice":
             letter = _LETTER.match(start) or re.fullmatch(r"([a-d])\W*", start)

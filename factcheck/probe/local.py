@@ -6,12 +6,12 @@ from typing import Any
 
 import torch
 
-from .._plugins import extra
-from ..downloads import is_offline
 from ..errors import ModelError
 from ..llm import transcript
+from ..system.downloads import is_offline
+from ..system.plugins import extra
 from .questions import LETTERS, Question
-from .respondents import Request, Respondent
+from .requests import Request, Respondent
 
 _NEW_TOKENS = {"yes-no": 10, "choice": 10, "cloze": 32, "open": 32}
 

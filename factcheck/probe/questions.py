@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from ..grounding import preface
+from ..alignment.grounding import preface
 from .sampling import SampledFact
 from .wordings import Wordings, fill, from_label
 

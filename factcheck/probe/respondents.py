@@ -1,30 +1,15 @@
-"""The models that can be probed, behind one interface."""
+"""Opening the models that are to be probed."""
 
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple, Protocol
 
 from ..errors import EndpointError, SettingsError
-from ..llm import LLM, Turn
+from ..llm import LLM
 from .questions import Question
-
-
-class Request(NamedTuple):
-    question: Question
-    turns: list[Turn]
-
-
-class Respondent(Protocol):
-    name: str
-    masked: bool
-
-    def can_answer(self, question: Question) -> bool: ...
-
-    def reply(self, requests: Sequence[Request]) -> Iterator[tuple[Request, str]]: ...
-
+from .requests import Request, Respondent
 
 Model = str | LLM | Callable[[str], str]
 
@@ -87,7 +72,7 @@ def _open(model: Model, own_url: str | None) -> Respondent:
             f"It is not clear where the model {model!r} is. Give NAME@URL for an endpoint, "
             "OWNER/NAME or a folder for a Hugging Face model, or python:MODULE.FUNCTION."
         )
-    from .local import open_local
+    from .local import open_local  # it brings torch, which an endpoint does not need
 
     return open_local(model)
 

@@ -7,17 +7,18 @@ from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
 
+from ..alignment.grounding import relevant_facts
 from ..batch.output import drop_torn_line, open_output, write_line
 from ..errors import InputError, SettingsError
-from ..grounding import relevant_facts
 from ..llm import Turn
-from ..progress import track
 from ..references import KnowledgeGraph, ReferenceCache
 from ..references.kg.reference import GraphReference
+from ..system.progress import track
 from .answers import Answer, read_answers, record
 from .grading import Grader
 from .questions import TESTS, Question, Questions
-from .respondents import Model, Request, Respondent, open_models
+from .requests import Request, Respondent
+from .respondents import Model, open_models
 from .sampling import Sampler
 from .wordings import read_templates, wordings_of
 

@@ -13,7 +13,7 @@ from ..references.kg.statements import Statement, is_unnamed
 from ..references.kg.store import Pattern, Triple, is_blank
 from ..references.kg.vocabulary import is_fact
 from ..references.kg.wording import literal_words, local_name
-from ..tables import column_key
+from ..system.tables import column_key
 
 POPULARITY = ("rare", "middling", "popular")
 DISTRACTORS = 3

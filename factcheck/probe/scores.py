@@ -7,7 +7,7 @@ from itertools import combinations
 from statistics import fmean, pstdev
 from typing import NamedTuple
 
-from ..reports.metrics import Estimate
+from ..evaluation.metrics import Estimate
 from .answers import Answer
 
 MEANINGS = {

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from .._files import json_lines
 from ..errors import InputError, first_fault
 from ..references.kg.wording import local_name, triple_sentence
-from ..tables import column_key
+from ..system.files import json_lines
+from ..system.tables import column_key
 
 BLANK = "___"
 

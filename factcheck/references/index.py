@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..rows import require_whole_characters
-from ..text.terms import search_terms, terms_of
+from ..system.limits import require_whole_characters
+from ..text.terms import LooseTerm, search_terms, terms_of
 from ..types import Candidate, Fact, Query, Retrieval, Role
 from ..values import find_values
 from .record_names import RecordNames
@@ -65,10 +65,10 @@ class TextReference:
         self._postings = {term: np.array(found, np.int32) for term, found in postings.items()}
         self._records = RecordNames(each.fact for each in self._candidates)
         self._has_prose = not all(_is_attribute(each.fact) for each in self._candidates)
-
-    @property
-    def role(self) -> Role:
-        return self._candidates[0].fact.role
+        self.role: Role = self._candidates[0].fact.role if self._candidates else "context"
+        results = (each.fact for each in self._candidates if each.fact.role == "tool")
+        fresh = [fact.reading for fact in results if not fact.earlier]
+        self.acted = bool(fresh) and not any(map(FAILURE.search, fresh))
 
     def __len__(self) -> int:
         return len(self._candidates)
@@ -82,14 +82,6 @@ class TextReference:
 
     def retrieve(self, queries: Sequence[Query]) -> list[Retrieval]:
         return [Retrieval(self._search(query)) for query in queries]
-
-    @property
-    def acted(self) -> bool:
-        """Whether a tool has answered since the last question, and reports no failure."""
-        if self.role != "tool":
-            return False
-        fresh = [each.fact.reading for each in self._candidates if not each.fact.earlier]
-        return bool(fresh) and not any(map(FAILURE.search, fresh))
 
     def _search(self, query: Query) -> list[Candidate]:
         if len(self) <= 3 * _HITS:
@@ -111,7 +103,7 @@ class TextReference:
             scores[self._postings[term]] += _BACKGROUND * weight
         weights = sorted(self.weigh(query.terms).items())
         for term, weight in weights:
-            scores[self._postings[term]] += weight * (0.3 if term[0] == "~" else 1)
+            scores[self._postings[term]] += weight * (0.3 if isinstance(term, LooseTerm) else 1)
         matched = np.flatnonzero(scores)
         if len(matched) > _HITS:
             matched = matched[scores[matched] >= np.partition(scores[matched], -_HITS)[-_HITS]]

@@ -16,10 +16,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cachetools import LRUCache
 
-from .. import tables
-from .._files import format_of, json_lines, parse_json, read_text
-from ..errors import InputError
+from ..errors import InputError, type_of
+from ..system import tables
+from ..system.files import format_of, json_lines, parse_json, read_text
 from ..types import Fact, Reference
+from .custom import Searchable, as_reference
 from .index import TextReference
 from .kg.sources import from_triples, open_graph, plain_triple, resolve
 from .passages import Passage, passage_facts
@@ -29,9 +30,9 @@ from .sheets import sheet_rows
 if TYPE_CHECKING:
     import rdflib
 
-ContextItem: TypeAlias = "str | Passage | Mapping[str, Any] | os.PathLike[str] | Reference"
+ContextItem: TypeAlias = "str | Passage | Mapping[str, Any] | os.PathLike[str] | Searchable"
 Context: TypeAlias = "ContextItem | Sequence[ContextItem]"
-GraphItem: TypeAlias = "str | os.PathLike[str] | rdflib.Graph | Sequence[object] | Reference"
+GraphItem: TypeAlias = "str | os.PathLike[str] | rdflib.Graph | Sequence[object] | Searchable"
 KnowledgeGraph: TypeAlias = "GraphItem | Sequence[GraphItem]"
 
 _TEXT_FORMATS = (".txt", ".md", ".markdown", ".mdx", ".rst", ".json", ".jsonl", *tables.FORMATS)
@@ -64,12 +65,13 @@ class ReferenceCache:
             if isinstance(item, os.PathLike):
                 by_role["context"] += [(_stamp(path), path) for path in files_in(Path(item))]
             elif isinstance(item, str | Passage | Mapping):
-                by_role[getattr(item, "role", "context")].append((f"context[{index}]", item))
-            elif isinstance(item, Reference):
-                yield item
+                role = item.role if isinstance(item, Passage) else "context"
+                by_role[role].append((f"context[{index}]", item))
+            elif isinstance(item, Searchable):
+                yield as_reference(item)
             else:
                 raise InputError(
-                    f"context[{index}] is {_describe(item)}. "
+                    f"context[{index}] is {type_of(item)}. "
                     "Give a passage (a string), a record (an object) or a Path."
                 )
         for plain in by_role.values():
@@ -85,8 +87,8 @@ class ReferenceCache:
         for index, item in enumerate(items):
             if isinstance(item, str | os.PathLike):
                 yield self._graph(item)
-            elif isinstance(item, Reference):
-                yield item
+            elif isinstance(item, Searchable):
+                yield as_reference(item)
             elif "rdflib" in sys.modules and isinstance(item, sys.modules["rdflib"].Graph):
                 from .kg.rdf import rdflib_triples
 
@@ -124,10 +126,6 @@ def listed(items: object) -> Sequence[Any]:
     return [] if items is None else items if isinstance(items, list | tuple) else [items]
 
 
-def _describe(item: object) -> str:
-    return "null" if item is None else f"of type {type(item).__name__}"
-
-
 def _stamp(path: Path) -> str:
     """Identify a file's present content without reading it."""
     status = path.stat() if os.path.isfile(path) else None  # noqa: PTH113 (it never raises)
@@ -163,7 +161,7 @@ def _facts(item: object, place: str) -> Iterator[Fact]:
     elif isinstance(item, Mapping):
         yield from record_facts(item, place)
     else:
-        raise InputError(f"{place} is {_describe(item)}. Give a string or an object there.")
+        raise InputError(f"{place} is {type_of(item)}. Give a string or an object there.")
 
 
 def _file_facts(path: Path) -> Iterator[Fact]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from ..limits import MAX_TEXT, require_within
+from ..system.limits import MAX_TEXT, require_within
 from ..text.segment import segment
 from ..types import Fact, Role
 

@@ -11,7 +11,7 @@ from typing import Any
 from uuid import UUID
 
 from ..errors import InputError
-from ..limits import MAX_DEPTH
+from ..system.limits import MAX_DEPTH
 from ..text.segment import segment
 from ..text.terms import words_of_key
 from ..types import Fact

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ..errors import InputError
-from ..tables import Line, column_key, read_table, separator_of
+from ..system.tables import Line, column_key, read_table, separator_of
 from ..text.terms import words_of_key
 from ..values.units import find_unit
 

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from ..types import Role, Verdict
+from .page import notebook_frame
 
 
 class _Model(BaseModel):
@@ -106,9 +107,7 @@ class Report(_Model):
         return [claim for claim in self.claims if claim.flagged]
 
     def _repr_html_(self) -> str:
-        from .page import notebook_frame
-
-        return notebook_frame(self)
+        return notebook_frame(self.model_dump())
 
     def to_json(self) -> str:
         """Return one line of ASCII JSON, which no terminal or line splitter can misread."""

@@ -4,11 +4,16 @@ import base64
 import hashlib
 import html
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
+from operator import itemgetter
 from string import Template
+from typing import Any
 
-from .models import Report
+Stored = Mapping[str, Any]
+"""A report as it is stored. The page takes plain data, so that a `Report` can show itself."""
+
+_CLAIM_FIELDS = itemgetter("subject", "relation", "object", "start", "end")
 
 
 def asset(ending: str) -> str:
@@ -19,26 +24,28 @@ def digest(code: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
 
 
-def page(reports: Iterable[Report]) -> str:
+def page(reports: Iterable[Stored]) -> str:
     # Each piece of evidence is stored once, and claims as lists: 10,000 rows must still open fast.
     evidence: dict[tuple[str, str], int] = {}
     rows = [
         {
-            "id": report.id,
-            "text": report.response,
-            "score": report.score,
-            "error": report.error,
-            "skipped": [(skip.start, skip.end, skip.reason) for skip in report.skipped],
+            "id": report["id"],
+            "text": report["response"],
+            "score": report["score"],
+            "error": report["error"],
+            "skipped": [(skip["start"], skip["end"], skip["reason"]) for skip in report["skipped"]],
             "claims": [
                 (
-                    *(claim.subject, claim.relation, claim.object, claim.start, claim.end),
-                    *(claim.verdict[0], claim.reason if claim.flagged else "", claim.score),
+                    *_CLAIM_FIELDS(claim),
+                    claim["verdict"][0],
+                    "" if claim["verdict"] == "supported" else claim["reason"],
+                    claim["score"],
                     [
-                        evidence.setdefault((each.text, each.source), len(evidence))
-                        for each in claim.evidence
+                        evidence.setdefault((each["text"], each["source"]), len(evidence))
+                        for each in claim["evidence"]
                     ],
                 )
-                for claim in report.claims
+                for claim in report["claims"]
             ],
         }
         for report in reports
@@ -53,7 +60,7 @@ def page(reports: Iterable[Report]) -> str:
     )
 
 
-def notebook_frame(report: Report) -> str:
+def notebook_frame(report: Stored) -> str:
     """A sandboxed frame, so that the page and the notebook cannot touch each other."""
     return (
         '<iframe title="factcheck report" sandbox="allow-scripts" '

@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .._files import stored_lines
 from ..errors import InputError
+from ..system.files import stored_lines
 from .models import Report
 from .terminal import printable
 

@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 from threading import Lock
+from typing import ClassVar, Self
 
 import Stemmer
 
@@ -45,6 +46,41 @@ _stemmer = Stemmer.Stemmer("english")
 _stemmer_lock = Lock()
 
 
+class Term(str):
+    """What a text can be found by besides its words, whose terms are plain strings.
+
+    Its class says what it is. Its mark only keeps it from equalling a word, here and in an index.
+    """
+
+    __slots__ = ()
+    mark: ClassVar[str]
+
+    @classmethod
+    def of(cls, key: str) -> Self:
+        return cls(cls.mark + key)
+
+
+class ValueTerm(Term):
+    """A number, date or identifier, the same in every spelling."""
+
+    __slots__ = ()
+    mark = "="
+
+
+class LooseTerm(Term):
+    """A hint that two texts speak of one thing, such as the start of a word."""
+
+    __slots__ = ()
+    mark = "~"
+
+
+class TopicTerm(LooseTerm):
+    """What several different words are about."""
+
+    __slots__ = ()
+    mark = "~~"
+
+
 def fold(text: str) -> str:
     """Drop case and accents."""
     if text.isascii():
@@ -69,7 +105,9 @@ def term_of(word: str) -> str | None:
 
 
 _TOPIC_OF = {
-    term_of(word): f"~~{topic.split()[0]}" for topic in _TOPICS.split(";") for word in topic.split()
+    term_of(word): TopicTerm.of(topic.split()[0])
+    for topic in _TOPICS.split(";")
+    for word in topic.split()
 }
 
 
@@ -78,19 +116,19 @@ def terms_of(text: str) -> list[str]:
 
 
 def search_terms(text: str) -> frozenset[str]:
-    """Return the terms of `text` and looser ones, marked with `~`, that bridge spellings.
+    """Return the terms of `text` and loose ones that bridge spellings.
 
     A word's start joins "ambience" to "ambiance"; two short words run together join "take out"
     to "takeout"; a topic joins "open" to "hours".
     """
     terms = set(terms_of(text))
     terms.update([_TOPIC_OF[term] for term in terms if term in _TOPIC_OF])
-    terms.update([f"~{term[:4]}" for term in terms if len(term) > 4 and term.isalpha()])
+    terms.update([LooseTerm.of(term[:4]) for term in terms if len(term) > 4 and term.isalpha()])
     for first, second in pairwise(WORD.findall(text)):
         short = len(first) < 5 and len(second) < 5 and first.isalpha() and second.isalpha()
         if short and term_of(first) and (joined := term_of(first + second)):
-            terms.add(f"~{joined}")
-    terms.update([f"~{term}" for term in terms if 4 <= len(term) <= 8 and term.isalpha()])
+            terms.add(LooseTerm.of(joined))
+    terms.update([LooseTerm.of(term) for term in terms if 4 <= len(term) <= 8 and term.isalpha()])
     return frozenset(terms)
 
 

@@ -5,6 +5,7 @@ import typing
 from dataclasses import dataclass
 
 from ..text.rewrite import Span
+from ..text.terms import ValueTerm
 from .units import conversion
 
 Bound = typing.Literal["exact", "about", "nearly", "above", "at least", "below", "at most"]
@@ -17,7 +18,7 @@ class Value:
     span: Span
 
     @property
-    def term(self) -> str:
+    def term(self) -> ValueTerm:
         """A search term that is the same for every spelling."""
         raise NotImplementedError
 
@@ -42,8 +43,8 @@ class Literal(Value):
     key: str
 
     @property
-    def term(self) -> str:
-        return f"={self.key}"
+    def term(self) -> ValueTerm:
+        return ValueTerm.of(self.key)
 
     def comparable(self, stated: Value) -> bool:
         if isinstance(stated, Quantity):
@@ -69,8 +70,8 @@ class Clock(Value):
     """Set for a time such as 5:30, which may be morning or evening."""
 
     @property
-    def term(self) -> str:
-        return f"={self.minutes % 720}min"
+    def term(self) -> ValueTerm:
+        return ValueTerm.of(f"{self.minutes % 720}min")
 
     def comparable(self, stated: Value) -> bool:
         return isinstance(stated, Clock)
@@ -88,9 +89,9 @@ class Date(Value):
     """Year, month and day. 01/02/2024 has two readings."""
 
     @property
-    def term(self) -> str:
+    def term(self) -> ValueTerm:
         year, month, day = self.readings[0]
-        return f"={month}/{day}" if day else f"={year}"
+        return ValueTerm.of(f"{month}/{day}" if day else str(year))
 
     def comparable(self, stated: Value) -> bool:
         return isinstance(stated, Date) and any(
@@ -132,8 +133,8 @@ class Quantity(Value):
     range_end: typing.Literal["low", "high"] | None = None
 
     @property
-    def term(self) -> str:
-        return f"={self.amount:.12g}"
+    def term(self) -> ValueTerm:
+        return ValueTerm.of(f"{self.amount:.12g}")
 
     def comparable(self, stated: Value) -> bool:
         if isinstance(stated, Literal):

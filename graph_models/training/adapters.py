@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from factcheck.progress import track
+from factcheck.system.progress import track
 
 from ..deberta import LAYERS, Layer, Projection, layer_matrices, layer_positions
 from ..encoder import Encoder, load_weights
@@ -19,7 +19,7 @@ from ..joint_graph import collate
 from ..linear import Linear
 from ..network import EdgeNetwork
 from ..runtime import best_runtime
-from ..tensor_files import write_whole
+from ..tensor_files import write_tensors
 from ..workers import on_all_cores
 from .examples import FROZEN_LAYERS
 from .loss import Bag, total_loss
@@ -138,7 +138,7 @@ def _store(path: Path, parameters: Sequence[Tensor], optimizer: torch.optim.Opti
         for index, parameter in enumerate(parameters)
         for name, value in {"value": parameter, **optimizer.state[parameter]}.items()
     }
-    write_whole(path, tensors)
+    write_tensors(path, tensors)
 
 
 def _restore(path: Path, parameters: Sequence[Tensor], optimizer: torch.optim.Optimizer) -> int:

@@ -14,20 +14,22 @@ from safetensors import safe_open
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 
-from factcheck import _plugins
-from factcheck._align import Aligner
-from factcheck.cores import usable_cores
+from factcheck.alignment.aligner import Aligner
+from factcheck.alignment.reader import Reader
 from factcheck.errors import InputError, NoReferenceError
-from factcheck.gold import Labelled
-from factcheck.progress import track
+from factcheck.evaluation.gold import Labelled
 from factcheck.references import ReferenceCache
+from factcheck.system import plugins
+from factcheck.system.cores import usable_cores
+from factcheck.system.progress import track
+from factcheck.text.segment import segment
 
 from ..deberta import LAYERS
 from ..encoder import CHECKSUM, Encoder, load_tokenizer
 from ..features import FEATURE_VERSION
 from ..joint_graph import Graph, joint_graph
 from ..pairs import make_pair
-from ..tensor_files import write_whole
+from ..tensor_files import write_tensors
 from .labels import is_located, targets_of
 
 FROZEN_LAYERS = LAYERS - 6
@@ -55,7 +57,7 @@ class Response:
 @cache
 def _tools() -> tuple[Aligner, ReferenceCache, Tokenizer, Encoder]:
     torch.set_num_threads(1)
-    aligner = Aligner(_plugins.shared("extractor", "openie"))
+    aligner = Aligner(plugins.shared("extractor", "openie"))
     return aligner, ReferenceCache(), load_tokenizer(), Encoder(layers=FROZEN_LAYERS)
 
 
@@ -71,7 +73,7 @@ def _write_shard(path: Path, rows: Sequence[Labelled]) -> None:
                 raise NoReferenceError('The row has no reference. Give "context" or "triples".')
         except InputError as error:
             raise type(error)(f"{row.place}: {error}") from None
-        alignments = aligner.read(row.response, row.question, loaded).alignments
+        alignments = Reader(aligner, row.question, loaded).add(segment(row.response)).alignments
         targets = targets_of([each.claims for each in alignments], row.response, gold)
         sentences.append([])
         for alignment, (edges, blame) in zip(alignments, targets, strict=True):
@@ -88,7 +90,7 @@ def _write_shard(path: Path, rows: Sequence[Labelled]) -> None:
                     graph["states"] = encoder.states(pair.ids).to(torch.float16)
                 tensors |= {f"{numbers[key]}.{name}": value for name, value in graph.items()}
             sentences[-1].append(numbers[key])
-    write_whole(path, tensors, sentences)
+    write_tensors(path, tensors, sentences)
 
 
 def _read_shard(path: Path, source: LabelledSet, rows: Sequence[Labelled]) -> Iterator[Response]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from factcheck.gold import Labelled
+from factcheck.evaluation.gold import Labelled
 from factcheck.values.calendar import MONTHS
 
 from .marks import mark, marked_row

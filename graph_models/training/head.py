@@ -9,12 +9,12 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from factcheck.progress import track
+from factcheck.system.progress import track
 
 from ..encoder import Encoder
 from ..joint_graph import Graph, collate
 from ..network import EdgeNetwork
-from ..tensor_files import write_whole
+from ..tensor_files import write_tensors
 from ..workers import on_all_cores
 from .adapters import rate_at
 from .examples import FROZEN_LAYERS, Response, digest
@@ -40,7 +40,7 @@ def finish_states(responses: Sequence[Response], adapters: dict[str, Tensor], fo
         key = digest(adapter_sums, [graph["ids"].tolist() for graph in shard])
         path = folder / f"states-{key}.safetensors"
         if not path.exists():
-            write_whole(
+            write_tensors(
                 path, {str(i): states for i, states in enumerate(on_all_cores(finish, shard))}
             )
         stored = load_file(path)

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from enum import IntEnum
 from typing import NamedTuple
 
-from factcheck.gold import Gold, GoldEdge
+from factcheck.evaluation.gold import Gold, GoldEdge
 from factcheck.text.rewrite import Span, overlap
 from factcheck.text.terms import WORD, term_of, terms_of
 from factcheck.types import ClaimGraph

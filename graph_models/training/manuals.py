@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from factcheck.gold import Labelled
+from factcheck.evaluation.gold import Labelled
 
 from .marks import mark, marked_row
 

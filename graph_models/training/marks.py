@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from factcheck.gold import Gold, GoldSpan, Labelled
-from factcheck.rows import Row
+from factcheck.evaluation.gold import Gold, GoldSpan, Labelled
+from factcheck.inputs.rows import Row
 
 _CONTRADICTED, _UNSUPPORTED, _CLOSE = "\x01", "\x02", "\x03"
 _MARKED = re.compile(f"([{_CONTRADICTED}{_UNSUPPORTED}])(.*?){_CLOSE}")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 from zlib import crc32
 
-from factcheck.gold import Gold, Labelled
+from factcheck.evaluation.gold import Gold, Labelled
 
 from .examples import LabelledSet
 from .generated import generated_rows

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import torch
 
 from factcheck.errors import InputError
-from factcheck.gold import Labelled
+from factcheck.evaluation.gold import Labelled
 
 from ..network import EdgeNetwork
 from ..weights_file import SHIPPED, Trained, load_weights, save_weights

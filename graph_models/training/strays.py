@@ -8,7 +8,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
-from factcheck.gold import Gold, GoldSpan, Labelled
+from factcheck.evaluation.gold import Gold, GoldSpan, Labelled
 from factcheck.text.segment import segment
 from factcheck.text.terms import terms_of
 

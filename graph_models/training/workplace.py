@@ -3,7 +3,7 @@
 import random
 from typing import Any
 
-from factcheck.gold import Labelled
+from factcheck.evaluation.gold import Labelled
 
 from .marks import mark, marked_row
 from .worlds import invent, words_for

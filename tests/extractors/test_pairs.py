@@ -12,7 +12,7 @@ from providers import provider
 from scripted_llm import over_http
 
 import factcheck
-from factcheck import _plugins
+from factcheck.system import plugins
 from factcheck.text.rewrite import overlap
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:transformers")
@@ -110,7 +110,7 @@ def test_documents_become_a_graph_that_kg_takes(cli, tmp_path):
     ],
 )
 def test_what_is_missing_names_its_command(cli, monkeypatch, tmp_path, extractor, missing, command):
-    monkeypatch.setattr(_plugins, "_instances", {})
+    monkeypatch.setattr(plugins, "_instances", {})
     if missing.isupper():
         monkeypatch.setenv(missing, "" if extractor == "llm" else str(tmp_path))
     else:

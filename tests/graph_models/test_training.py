@@ -7,8 +7,8 @@ from safetensors import safe_open
 from safetensors.torch import load_file
 
 import factcheck
-from factcheck.gold import Gold, Labelled
-from factcheck.graph_models.tensor_files import write_whole
+from factcheck.evaluation.gold import Gold, Labelled
+from factcheck.graph_models.tensor_files import write_tensors
 from factcheck.graph_models.training import adapters
 from factcheck.graph_models.training.examples import LabelledSet, prepare
 from factcheck.graph_models.training.generated import generated_rows
@@ -18,7 +18,7 @@ from factcheck.graph_models.training.manuals import account_rows, manual_rows
 from factcheck.graph_models.training.mixture import split
 from factcheck.graph_models.training.workplace import workplace_rows
 from factcheck.graph_models.weights_file import SHIPPED, load_weights
-from factcheck.rows import Row
+from factcheck.inputs.rows import Row
 
 RESPONSE = "The hall opened in May. Monks built it with oak."
 GOOD, UNKNOWN = Target.SUPPORTED, Target.UNKNOWN
@@ -128,6 +128,6 @@ def test_weights_refuse_other_features(tmp_path):
         ({"encoder": "0"}, "Fit it again"),
         ({"format": 99}, "newer"),
     ):
-        write_whole(tmp_path / "w", load_file(SHIPPED), about | change)
+        write_tensors(tmp_path / "w", load_file(SHIPPED), about | change)
         with pytest.raises(factcheck.ModelError, match=message):
             load_weights(tmp_path / "w")

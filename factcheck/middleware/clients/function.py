@@ -6,9 +6,9 @@ from contextlib import aclosing
 from functools import partial, wraps
 from typing import Any
 
-from ...conversation import using
-from ...dialects import PLAIN, Json
 from ...errors import InputError
+from ...inputs.conversation import using
+from ...inputs.dialects import PLAIN, Json
 from ..exchange import Exchange, Send, through_the_loop
 from ..guard import Guard
 from ..streams import agated, gated

@@ -10,7 +10,7 @@ from google.genai import types
 from google.genai.client import AsyncClient
 from wrapt import ObjectProxy
 
-from ...dialects import GEMINI, Json
+from ...inputs.dialects import GEMINI, Json
 from ..exchange import Exchange, through_the_loop
 from ..guard import Guard
 from ..streams import agated, gated

@@ -9,9 +9,9 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessageChunk, convert_to_messages, convert_to_openai_messages
 from langchain_core.outputs import ChatGenerationChunk
 
-from ...dialects import Dialect, Json, Slot
-from ...dialects.base import with_preface
 from ...errors import SettingsError
+from ...inputs.dialects import Dialect, Json, Slot
+from ...inputs.dialects.base import with_preface
 from ..exchange import Exchange, through_the_loop
 from ..guard import Guard
 from ..streams import agated, gated

@@ -7,7 +7,7 @@ from typing import Any
 
 from wrapt import ObjectProxy
 
-from ...dialects import CHAT, Json
+from ...inputs.dialects import CHAT, Json
 from ..exchange import Exchange, through_the_loop
 from ..guard import Guard
 from ..streams import agated, gated

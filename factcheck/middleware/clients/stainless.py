@@ -14,8 +14,8 @@ from inspect import iscoroutinefunction
 from types import ModuleType
 from typing import Any
 
-from ...dialects import CHAT, MESSAGES, RESPONSES, Dialect, Json
 from ...errors import SettingsError
+from ...inputs.dialects import CHAT, MESSAGES, RESPONSES, Dialect, Json
 from ..exchange import Exchange, Send, through_the_loop
 from ..guard import Guard
 from ..sse import achecked_bytes, checked_bytes

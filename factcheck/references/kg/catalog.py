@@ -123,8 +123,12 @@ class SqliteCatalog:
         return {node: json.loads(names) for node, names in self._for_each("names", "node", nodes)}
 
     def weigh(self, terms: Collection[str]) -> Mapping[str, float]:
-        rows = self._for_each("terms", "term", terms)
-        return {term: rarity(min(holders, self._facts), self._facts) for term, holders in rows}
+        holders = dict(self._for_each("terms", "term", terms))
+        return {
+            term: rarity(min(holders[term], self._facts), self._facts)
+            for term in terms
+            if term in holders
+        }
 
 
 def ranked_names(ranked: Iterable[tuple[int, str]]) -> list[str]:

@@ -1,7 +1,6 @@
 """The index of a large graph: its triples in Oxigraph, its words in SQLite, and a manifest."""
 
 import hashlib
-import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
@@ -15,8 +14,9 @@ import pyoxigraph as ox
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from ..._files import open_bytes
 from ...errors import InputError
+from ...system.files import open_bytes
+from ...system.writing import whole_folder
 from .catalog import CatalogWriter, SqliteCatalog
 from .mapping import GraphMapping
 from .reference import GraphReference
@@ -114,24 +114,12 @@ def write_index(
     manifest = Manifest(
         version=FORMAT_VERSION, sources=list(map(SourceFile.of, sources)), mapping=mapping
     )
-    partial, old = (
-        folder.with_name(f"{folder.name}.factcheck-{stage}") for stage in ("partial", "old")
-    )
     folder.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(folder.with_name(f"{folder.name}.lock"), timeout=0):
-            for leftover in (partial, old):
-                shutil.rmtree(leftover, ignore_errors=True)
-            partial.mkdir()
-            try:
-                _fill(partial, triples, mapping, report)
-                (partial / MANIFEST).write_text(manifest.model_dump_json(indent=1), "utf-8")
-                if folder.exists():
-                    folder.rename(old)
-                partial.rename(folder)
-            finally:
-                shutil.rmtree(partial, ignore_errors=True)
-            shutil.rmtree(old, ignore_errors=True)
+        lock = FileLock(folder.with_name(f"{folder.name}.lock"), timeout=0)
+        with lock, whole_folder(folder) as partial:
+            _fill(partial, triples, mapping, report)
+            (partial / MANIFEST).write_text(manifest.model_dump_json(indent=1), "utf-8")
     except Timeout:
         raise InputError(f"{folder}: another process is indexing into it. Wait for that.") from None
 

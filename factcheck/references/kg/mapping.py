@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ..._files import read_text
 from ...errors import InputError, first_fault
+from ...system.files import read_text
 
 
 class GraphMapping(BaseModel):

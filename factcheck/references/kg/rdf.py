@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import BlankNode, Literal, RdfFormat, parse
 
-from ..._files import format_of, open_bytes, parse_json, read_text
 from ...errors import InputError
+from ...system.files import format_of, open_bytes, parse_json, read_text
 from .store import Triple
 
 if TYPE_CHECKING:

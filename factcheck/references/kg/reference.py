@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...text.rewrite import Span
 from ...text.terms import terms_of
-from ...types import Query, Retrieval
+from ...types import Query, Reference, Retrieval
 from .catalog import Catalog
 from .explore import Explorer, gist
 from .facts import Offer, candidates_of
@@ -34,7 +34,7 @@ class Links(NamedTuple):
     same_as: Mapping[str, str]
 
 
-class GraphReference:
+class GraphReference(Reference):
     """Reads any store the same way, so a file, its index and an endpoint give the same evidence."""
 
     def __init__(self, store: Store, catalog: Catalog, source: str, mapping: GraphMapping) -> None:

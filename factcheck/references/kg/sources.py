@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from ... import tables
-from ..._files import format_of, open_bytes, parse_json, read_text
 from ...errors import InputError
-from ...rows import require_whole_characters
+from ...system import tables
+from ...system.files import format_of, open_bytes, parse_json, read_text
+from ...system.limits import require_whole_characters
 from .catalog import catalog_of
 from .mapping import GraphMapping, read_mapping
 from .reference import GraphReference

@@ -13,8 +13,8 @@ import httpx
 from cachetools import TTLCache
 from pyoxigraph import NamedNode
 
-from ..._http import post, public_name
 from ...errors import EndpointError, InputError
+from ...system.http import post, public_name
 from .mapping import GraphMapping
 from .store import Pattern, Triple, is_blank
 

@@ -5,7 +5,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ...errors import InputError
-from ...tables import column_key
+from ...system.tables import column_key
 from ..sheets import sheet_rows
 from .store import Triple
 from .vocabulary import RDFS

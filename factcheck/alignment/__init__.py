@@ -1,0 +1,1 @@
+"""Setting each claim beside its evidence."""

@@ -1,0 +1,120 @@
+"""One sentence's claim graph, set beside the evidence that its references offer."""
+
+from collections.abc import Sequence
+from functools import partial
+from threading import Lock
+
+from cachetools import LRUCache
+
+from ..claims.coverage import cover
+from ..errors import PluginError
+from ..text.rewrite import Rewrite, Span, overlap
+from ..text.terms import terms_of
+from ..types import (
+    Alignment,
+    ClaimGraph,
+    Document,
+    Edge,
+    Extractor,
+    Fact,
+    Phrase,
+    Query,
+    Reference,
+    Retrieval,
+    Sentence,
+)
+from ..values import StatedText, compare_values
+from .evidence import choose_evidence, weigh_all
+
+_PARSED_EVIDENCE_KEPT = 4096
+
+
+class Aligner:
+    """Aligns with one extractor. Training and checking both go through it."""
+
+    def __init__(self, extractor: Extractor, parse_evidence: bool = True) -> None:
+        self._extractor = extractor
+        self._parse_evidence = parse_evidence
+        self._parsed: LRUCache[str, tuple[Edge, ...]] = LRUCache(_PARSED_EVIDENCE_KEPT)
+        self._lock = Lock()
+
+    def extract(self, documents: Sequence[Document]) -> list[list[ClaimGraph]]:
+        graphs = self._extractor.extract(documents)
+        returned = [[graph.sentence for graph in document] for document in graphs]
+        if returned != [list(document.sentences) for document in documents]:
+            raise PluginError("The extractor must return one graph for each sentence, in order.")
+        return graphs
+
+    def align(
+        self,
+        graph: ClaimGraph,
+        query: Query,
+        retrievals: Sequence[Retrieval],
+        references: Sequence[Reference],
+        budget: int,
+    ) -> Alignment:
+        candidates = [candidate for retrieval in retrievals for candidate in retrieval.candidates]
+        weights = weigh_all(references, query.terms, candidates)
+        chosen = choose_evidence(
+            candidates,
+            weights,
+            weigh_all(references, set(terms_of(query.background))),
+            frozenset(terms_of(query.statement)),
+            budget,
+        )
+        facts = tuple(candidate.fact for candidate in chosen)
+        stated = [
+            StatedText(
+                c.fact.reading,
+                c.fact.lead,
+                c.nearby_terms,
+                (c.fact.triple or c.fact.owners or ("",))[0].partition(", ")[0],
+            )
+            for c in chosen
+        ]
+        return Alignment(
+            claims=graph,
+            evidence=facts,
+            evidence_edges=self._evidence_edges(facts) if self._parse_evidence else (),
+            weights=weights,
+            values=compare_values(query.statement, stated, weights, partial(_owner, graph)),
+            # Only a graph can vouch that it has nothing, and another reference may have it.
+            unconnected=retrievals[0].unconnected if len(retrievals) == 1 else (),
+            ambiguous=tuple(span for retrieval in retrievals for span in retrieval.ambiguous),
+        )
+
+    def _evidence_edges(self, facts: Sequence[Fact]) -> tuple[tuple[Edge, ...], ...]:
+        texts = [fact.reading for fact in facts if not fact.triple]
+        with self._lock:
+            parsed = {text: self._parsed[text] for text in texts if text in self._parsed}
+        new = [text for text in texts if text not in parsed]
+        documents = [Document([Sentence(0, Rewrite(text))]) for text in new]
+        for text, (graph,) in zip(new, self.extract(documents), strict=True):
+            parsed[text] = cover(graph).edges
+        with self._lock:
+            self._parsed.update(parsed)
+        return tuple(
+            (_own_edge(fact.triple, fact.reading),) if fact.triple else parsed[fact.reading]
+            for fact in facts
+        )
+
+
+def _owner(graph: ClaimGraph, span: Span) -> tuple[str, str]:
+    place = graph.statement.to_source(span)
+    for edge in graph.edges:
+        if any(overlap(place, added) for added in edge.adds):
+            return edge.subject.text, f"{edge.relation.text} {edge.object.text}"
+    return "", ""
+
+
+def _own_edge(triple: tuple[str, str, str], reading: str) -> Edge:
+    def place(text: str, start: int) -> Span | None:
+        return (start, start + len(text)) if text and start >= 0 else None
+
+    subject, relation, value = triple
+    return Edge(
+        Phrase(subject, place(subject, 0 if reading.startswith(subject) else -1)),
+        Phrase(relation, place(relation, reading.find(relation))),
+        Phrase(value, place(value, reading.rfind(value))),
+        adds=((0, len(reading)),),
+    )

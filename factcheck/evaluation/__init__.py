@@ -1,0 +1,1 @@
+"""Measuring a checker against labelled rows."""

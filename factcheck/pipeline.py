@@ -1,0 +1,63 @@
+"""The order of the stages after reading, which a whole check and a stream share."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from .alignment.reader import Reader, Reading
+from .reports import Claim
+from .system import plugins
+from .types import Judgement, Scorer
+from .verdicts.judging import foreign_claim, judge
+from .verdicts.ranks import may_rest_on_the_user
+from .verdicts.scoring import score
+
+
+def claims_of(
+    readings: Sequence[tuple[Reader, Reading]], scorer: Scorer, threshold: float
+) -> list[list[Claim]]:
+    """Return each reading's claims, in the order of the text."""
+    with plugins.blamed("Scoring"):
+        scored = score(scorer, [reading.alignments for _, reading in readings])
+        return [
+            _claims(reader, reading, judgements, scorer, threshold)
+            for (reader, reading), judgements in zip(readings, scored, strict=True)
+        ]
+
+
+def _claims(
+    reader: Reader,
+    reading: Reading,
+    judgements: Sequence[list[Judgement]],
+    scorer: Scorer,
+    threshold: float,
+) -> list[Claim]:
+    sentences = [
+        judge(alignment, judged, threshold, reading.roles)
+        for alignment, judged in zip(reading.alignments, judgements, strict=True)
+    ]
+    if reader.holds_back_the_user:
+        # What the better sources are silent on goes through again, with the user's words too.
+        open_edges = _open_edges(reading, judgements, sentences)
+        again = reader.align_with_the_user([reading.searches[index] for index in open_edges])
+        for index, alignment, judged in zip(
+            open_edges, again, score(scorer, [again])[0], strict=True
+        ):
+            for place, claim in enumerate(judge(alignment, judged, threshold, reading.roles)):
+                if place in open_edges[index] and not claim.flagged:
+                    sentences[index][place] = claim
+    claims = chain(map(foreign_claim, reading.foreign), *sentences)
+    return sorted(claims, key=lambda claim: claim.sentence)
+
+
+def _open_edges(
+    reading: Reading, judgements: Sequence[list[Judgement]], sentences: Sequence[list[Claim]]
+) -> dict[int, list[int]]:
+    """Return, by sentence, the unsupported edges that a user's words could still bear out."""
+    found: dict[int, list[int]] = {}
+    for index, alignment in enumerate(reading.alignments):
+        edges = zip(alignment.claims.edges, judgements[index], sentences[index], strict=True)
+        for place, (edge, judgement, claim) in enumerate(edges):
+            is_open = claim.verdict == "unsupported" and not claim.error
+            if is_open and may_rest_on_the_user(alignment, edge, judgement):
+                found.setdefault(index, []).append(place)
+    return found

@@ -1,0 +1,111 @@
+"""Checking an edge's relation against the triples that join the same two things.
+
+Once both ends match, the encoder is easily satisfied: it takes "A is influenced by B" for "A
+influenced B", and "studied at" for "worked for".
+"""
+
+import re
+
+from ..text.terms import terms_of
+from ..types import Alignment, Edge, Fact
+
+# Common ties between a person and a place or a body. One never shows another.
+_TIES = [
+    frozenset(terms_of(words))
+    for words in (
+        "employer employee employed employs worked job staff hired",
+        "educated education studied student alum alumnus alumna alumni alma graduated attended",
+        "born birthplace",
+        "died deathplace",
+        "buried grave resting",
+        "lived residence resided",
+        "citizen",
+    )
+]
+
+
+def _agrees(edge: Edge, fact: Fact) -> bool | None:
+    """Compare an edge and a triple that join the same two things by the same verb."""
+    if not fact.triple:
+        return None
+    subject, label, value = fact.triple
+    said, stated = edge.relation.text.lower().split(), label.lower().split()
+    is_verb = stated[-1:] == ["by"] or (len(stated) == 1 and label.endswith("ed"))
+    verb = terms_of(label)
+    # In "was an influence on" or "took influence from", the verb's voice tells nothing.
+    if not (is_verb and verb and verb == terms_of(edge.relation.text)):
+        return None
+    if not terms_of(said[-2] if said[-1] == "by" and said[1:] else said[-1]):
+        return None
+    first, second = (set(terms_of(end.text)) for end in (edge.subject, edge.object))
+    ends = set(terms_of(subject)), set(terms_of(value))
+
+    def joins(one: set[str], other: set[str]) -> bool:
+        return bool(one and other) and all(
+            a <= b or b <= a for a, b in zip((one, other), ends, strict=True)
+        )
+
+    if not all(ends) or joins(first, second) == joins(second, first):
+        return None
+    return joins(first, second) == ((said[-1] == "by") == (stated[-1] == "by"))
+
+
+def reversed_in(edge: Edge, evidence: tuple[Fact, ...]) -> list[Fact]:
+    """Return the triples that state the edge only the other way round."""
+    verdicts = {fact: _agrees(edge, fact) for fact in evidence if fact.kind == "triple"}
+    if edge.negated or any(verdicts.values()):
+        return []
+    return [fact for fact, agrees in verdicts.items() if agrees is False]
+
+
+def _ties(terms: set[str]) -> set[int]:
+    return {index for index, words in enumerate(_TIES) if not words.isdisjoint(terms)}
+
+
+def other_ties(edge: Edge, evidence: tuple[Fact, ...]) -> list[Fact]:
+    """Return the triples between the edge's ends, if each is plainly of another tie."""
+    said = set(terms_of(edge.text))
+    first, second = (set(terms_of(end.text)) for end in (edge.subject, edge.object))
+    joining = []
+    for fact in evidence:
+        if fact.kind != "triple" or not fact.triple:
+            return []  # a passage may say what the graph does not
+        subject, label, value = (set(terms_of(part)) for part in fact.triple)
+        if (
+            first
+            and second
+            and ((first <= subject and second <= value) or (first <= value and second <= subject))
+        ):
+            own, stated = _ties(said - subject - value), _ties(label)
+            if not own or not stated or own & stated:
+                return []
+            joining.append(fact)
+    return [] if edge.negated else joining
+
+
+def joins_strangers(alignment: Alignment, edge: Edge) -> bool:
+    """Say whether a clause relates two entities that the graph has no fact or path between."""
+    if edge.negated or not (edge.subject.span and edge.relation.span and edge.object.span):
+        return False
+    statement = alignment.claims.statement
+    ends = {frozenset(terms_of(end.text)) for end in (edge.subject, edge.object)}
+    return bool(terms_of(edge.relation.text)) and any(
+        ends == {frozenset(terms_of(statement.text[start:end])) for start, end in pair}
+        for pair in alignment.unconnected
+    )
+
+
+def has_ended(alignment: Alignment, edge: Edge, fact: Fact) -> bool:
+    """Say whether an edge puts in the present what the graph says has ended."""
+    if not (fact.ended and fact.triple) or edge.negated:
+        return False
+    statement = alignment.claims.statement.text
+    verb = edge.relation.text.partition(" ")[0]
+    present = verb in ("is", "are") or (verb.endswith("s") and verb not in ("was", "has"))
+    past = re.search(
+        r"(?i)\b(?:former(?:ly)?|ex|past|previous(?:ly)?|once|was|were|until)\b", statement
+    )
+    said = set(terms_of(statement))
+    about_it = all(not said.isdisjoint(terms_of(end)) for end in fact.triple[::2])
+    again = any(other.triple == fact.triple and not other.ended for other in alignment.evidence)
+    return present and about_it and not past and not again

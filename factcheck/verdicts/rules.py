@@ -1,0 +1,120 @@
+"""The rules that flag an edge whatever its score. The first to speak decides. None passes one."""
+
+import re
+from collections.abc import Callable
+
+from ..text.rewrite import overlap
+from ..text.terms import fold, terms_of
+from ..values import Comparison, Literal
+from .case import Case, Ruling
+from .explaining import explain
+from .ranks import failed_result, lacks_a_result
+from .relations import has_ended, joins_strangers, other_ties, reversed_in
+
+Rule = Callable[[Case], Ruling | None]
+
+_TWO_NAMES = re.compile(r"\b([A-Z][a-z]+) ([A-Z][a-z]+)\b(?! [A-Z])")
+# Nobody paraphrases these, so one that the reference lacks is made up.
+_VERBATIM_KINDS = frozenset({"url", "email", "phone", "issue", "hash", "id"})
+
+
+def no_evidence(case: Case) -> Ruling | None:
+    return None if case.alignment.evidence else Ruling("unsupported", "entity unknown", case.words)
+
+
+def wrong_value(case: Case) -> Ruling | None:
+    if case.edge.negated:
+        return None  # "It did not cost $84 million" agrees with a source that says $48 million
+    for each in case.alignment.values:
+        if not (span := case.within(each.value.span)):
+            continue
+        if each.status == "differs" and each.evidence is not None:
+            fact = case.alignment.evidence[each.evidence]
+            correction = each.stated.text if each.stated and not each.dissent else None
+            return Ruling("contradicted", "value differs", span, [fact], correction)
+        if _is_invented(each):
+            return Ruling("unsupported", "value absent", span, case.cited)
+    return None
+
+
+def _is_invented(comparison: Comparison) -> bool:
+    value = comparison.value
+    verbatim = isinstance(value, Literal) and value.kind.split()[0] in _VERBATIM_KINDS
+    return verbatim and comparison.status in ("absent", "doubtful")
+
+
+def no_longer_true(case: Case) -> Ruling | None:
+    if case.rests_on_a_graph and has_ended(case.alignment, case.edge, case.cited[0]):
+        return Ruling("contradicted", "no longer true", case.words, case.cited[:1])
+    return None
+
+
+def direction_reversed(case: Case) -> Ruling | None:
+    if case.rests_on_a_graph and (facts := reversed_in(case.edge, case.alignment.evidence)):
+        return Ruling("unsupported", "direction reversed", case.words, facts)
+    return None
+
+
+def near_name(case: Case) -> Ruling | None:
+    """Find a "Mira Solheim" where the graph knows only a Mira Solberg."""
+    if not case.rests_on_a_graph:
+        return None
+    statement = case.alignment.claims.statement.text
+    stated = " ".join(fact.reading for fact in case.alignment.evidence)
+    for name in _TWO_NAMES.finditer(statement):
+        unknown = terms_of(name[1]) and fold(name[2]) not in re.findall(r"\w+", fold(stated))
+        rival = unknown and re.search(rf"\b{re.escape(name[1])} ([A-Z]\w+)", stated)
+        if rival and rival[1] not in statement.split():
+            span = case.within(name.span())
+            return span and Ruling("unsupported", "entity unknown", span, case.cited)
+    return None
+
+
+def ambiguous_subject(case: Case) -> Ruling | None:
+    subject = case.edge.subject.span
+    for span in map(case.within, case.alignment.ambiguous if case.rests_on_a_graph else ()):
+        if span and subject and overlap(span, subject):
+            return Ruling("unsupported", "entity ambiguous", span, case.cited)
+    return None
+
+
+def action_without_result(case: Case) -> Ruling | None:
+    if lacks_a_result(case.alignment, case.edge, case.roles):
+        return Ruling("unsupported", "no tool result", case.words)
+    return None
+
+
+def action_failed(case: Case) -> Ruling | None:
+    if failure := failed_result(case.alignment, case.edge):
+        return Ruling("contradicted", "evidence conflicts", case.words, [failure])
+    return None
+
+
+def not_scored(case: Case) -> Ruling | None:
+    return Ruling("unsupported", "not checked", case.words) if case.judgement.error else None
+
+
+def another_relation(case: Case) -> Ruling | None:
+    facts = other_ties(case.edge, case.alignment.evidence)
+    return explain(case, facts, case.judgement.blame) if facts else None
+
+
+def unconnected_entities(case: Case) -> Ruling | None:
+    if joins_strangers(case.alignment, case.edge):
+        return explain(case, case.cited, case.edge.adds[-1:])
+    return None
+
+
+RULES: tuple[Rule, ...] = (
+    no_evidence,
+    wrong_value,
+    no_longer_true,
+    direction_reversed,
+    near_name,
+    ambiguous_subject,
+    action_without_result,
+    action_failed,
+    not_scored,
+    another_relation,
+    unconnected_entities,
+)

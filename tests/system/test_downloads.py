@@ -1,0 +1,49 @@
+import hashlib
+import subprocess
+import sys
+
+import pytest
+
+import factcheck
+from factcheck.system.downloads import fetch_once, verify
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("FACTCHECK_HOME", str(tmp_path))
+    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+
+
+def test_two_processes_download_once(tmp_path):
+    script = (
+        "import time; from factcheck.system.downloads import fetch_once\n"
+        "def download(folder): print('fetched'); time.sleep(1); (folder / 'f').touch()\n"
+        "assert (fetch_once('model', download) / 'f').exists()"
+    )
+    runs = [
+        subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) for _ in range(2)
+    ]
+    assert b"".join(run.communicate()[0] for run in runs).count(b"fetched") == 1
+    assert [run.returncode for run in runs] == [0, 0]
+
+
+def test_a_damaged_download_is_never_used():
+    def download(content):
+        def into(folder):
+            (folder / "f").write_bytes(content)
+            verify(folder / "f", hashlib.sha256(b"whole").hexdigest())
+
+        return into
+
+    with pytest.raises(factcheck.ModelError, match="checksum"):
+        fetch_once("model", download(b"who"))
+    assert (fetch_once("model", download(b"whole")) / "f").read_bytes() == b"whole"
+
+
+def test_offline_the_error_says_what_to_run(monkeypatch, root):
+    monkeypatch.setenv("FACTCHECK_OFFLINE", "1")
+    command = [sys.executable, "-m", "factcheck", "batch", root / "examples" / "rows.jsonl"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "Run `factcheck download`" in result.stderr
+    assert "Traceback" not in result.stderr

@@ -1,0 +1,48 @@
+"""Files that earlier releases wrote. Never regenerate one: add a file for each new version."""
+
+import gzip
+import shutil
+import tarfile
+from pathlib import Path
+
+import factcheck
+from factcheck.graph_models.weights_file import load_weights
+from factcheck.probe import read_answers, scores
+from factcheck.reports.stored import read_reports
+
+STORED = Path(__file__).parent / "data" / "stored"
+
+
+def test_reports():
+    lines = (STORED / "reports-1.jsonl").read_text("utf-8").splitlines()
+    assert [report.to_json() for report in read_reports(STORED / "reports-1.jsonl")] == lines
+
+
+def test_baseline(cli, root, tmp_path):
+    shutil.copy(STORED / "baseline-1.json", tmp_path / "factcheck-baseline.json")
+    shutil.copy(root / "examples" / "answer.md", tmp_path)
+    result = cli("gate", "answer.md", "--kg", root / "examples" / "company.ttl")
+    assert (result.returncode, "2 accepted by the baseline" in result.stdout) == (0, True)
+
+
+def test_index(root, tmp_path):
+    with tarfile.open(STORED / "index-1.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    stored, fresh = (
+        factcheck.Checker(kg=source).facts("What of Okafor and Tidewell Marine?")
+        for source in (tmp_path / "index-1", root / "examples" / "company.ttl")
+    )
+    assert stored == fresh != []
+
+
+def test_weights(tmp_path):
+    """Its numbers are all zero, to keep it small. Its names, shapes and notes are real."""
+    path = tmp_path / "weights.safetensors"
+    path.write_bytes(gzip.decompress((STORED / "weights-1.safetensors.gz").read_bytes()))
+    trained = load_weights(path)
+    assert (trained.thresholds["balanced"], len(trained.adapters)) == (0.71, 48)
+
+
+def test_probe_answers():
+    (score,) = scores(read_answers(STORED / "probe-1.jsonl")).values()
+    assert (score.facts, score.measures["right"].value) == (2, 0.5)
