@@ -10,7 +10,7 @@ from .text.sentence import Sentence as Sentence
 from .values import Comparison
 
 Verdict = Literal["supported", "contradicted", "unsupported"]
-Role = Literal["context", "system", "tool", "user"]
+Role = Literal["context", "system", "tool", "user", "assistant"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Document:
     question: str | None = None
     memory: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
     """A stream's document comes again as it grows. An extractor may keep its progress here."""
+    turns: Sequence[str] = ()
+    """What was said before the question, oldest first. It only says what the words point to."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,8 @@ class Query:
     terms: Collection[str]
     background: str
     """The question and the sentences just before, which say what the text is about."""
+    question: str = ""
+    """What was last asked, alone."""
 
 
 @dataclass(frozen=True)

@@ -123,9 +123,10 @@ class Reader:
         # The opening sentence usually names the topic; the last one, what is in focus.
         earlier = dict.fromkeys(self._statements[:1] + self._statements[-1:])
         subjects = dict.fromkeys(edge.subject.text for edge in graph.edges[:2])
-        background = " ; ".join([*subjects, *earlier, (self._question or "")[-500:]])
+        asked = (self._question or "")[-500:]
+        background = " ; ".join([*subjects, *earlier, asked])
         self._statements.append(graph.statement.text)
         # A relation that the extractor names itself, as REBEL does Wikidata's, is sought by name.
         named = " ".join(edge.relation.text for edge in graph.edges if not edge.relation.span)
         terms = index_terms(graph.statement.text).union(terms_of(named))
-        return Search(graph, Query(graph.statement.text, terms, background), budget)
+        return Search(graph, Query(graph.statement.text, terms, background, asked), budget)

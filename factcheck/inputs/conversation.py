@@ -24,11 +24,13 @@ _ORDER = re.compile(
 
 
 class Message(NamedTuple):
-    """A part of a request. What a model wrote earlier is never one, since it is no evidence."""
+    """A part of a request. What the `assistant` wrote earlier is never evidence."""
 
     role: Role
     text: str
     source: str
+    arguments: Any = None
+    """For a tool's result, what the tool was called with: a mapping, or JSON text."""
 
 
 class Sources(NamedTuple):
@@ -62,7 +64,9 @@ def sources_of(messages: Iterable[Message]) -> Sources:
     given = given_sources()
     passages: list[Passage] = []
     question, results = None, 0
-    for role, text, source in messages:
+    for role, text, source, _ in messages:
+        if role == "assistant":
+            continue
         if role == "user":
             question, text = text, _without_questions(text)
             results = len(passages)

@@ -25,7 +25,7 @@ from .index import TextReference
 from .kg.sources import from_triples, open_graph, plain_triple, resolve
 from .passages import Passage, passage_facts
 from .records import record_facts
-from .sheets import sheet_rows
+from .sheets import sheet_facts
 
 if TYPE_CHECKING:
     import rdflib
@@ -166,12 +166,7 @@ def _facts(item: object, place: str) -> Iterator[Fact]:
 
 def _file_facts(path: Path) -> Iterator[Fact]:
     if format_of(path) in tables.FORMATS:
-        rows = sheet_rows(path)
-        header = next(rows, tables.Line(0, [])).cells
-        for row in rows:
-            cells = zip(header, row.cells, strict=True)
-            record = {name: cell for name, cell in cells if cell or name.strip()}
-            yield from _facts(record, f"{path}:{row.number}")
+        yield from sheet_facts(path)
         return
     if format_of(path) == ".jsonl":
         for place, item in json_lines(path):

@@ -11,7 +11,9 @@ from pathlib import Path
 from ..errors import InputError
 from ..system.tables import Line, column_key, read_table, separator_of
 from ..text.terms import words_of_key
+from ..types import Fact
 from ..values.units import find_unit
+from .records import record_facts
 
 _DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|(?<=/)\d\d)((?: \d\d?:\d\d.{0,6})?)")
 _DATE_COLUMN = re.compile(
@@ -82,6 +84,15 @@ def sheet_rows(path: Path) -> Iterator[Line]:
                     "Format the column as dates, and export it again."
                 )
         yield Line(number, [_plain(cell, habits, at, place) for at, cell in enumerate(cells)])
+
+
+def sheet_facts(path: Path) -> Iterator[Fact]:
+    rows = sheet_rows(path)
+    header = next(rows, Line(0, [])).cells
+    for row in rows:
+        cells = zip(header, row.cells, strict=True)
+        record = {name: cell for name, cell in cells if cell or name.strip()}
+        yield from record_facts(record, f"{path}:{row.number}")
 
 
 def _header(top: Sequence[Line], path: Path) -> tuple[list[str], Sequence[Line]]:

@@ -5,42 +5,19 @@ from collections.abc import Callable
 
 from ..text.rewrite import overlap
 from ..text.terms import fold, terms_of
-from ..values import Comparison, Literal
 from .case import Case, Ruling
 from .explaining import explain
 from .ranks import failed_result, lacks_a_result
 from .relations import has_ended, joins_strangers, other_ties, reversed_in
+from .value_rules import VALUE_RULES
 
 Rule = Callable[[Case], Ruling | None]
 
 _TWO_NAMES = re.compile(r"\b([A-Z][a-z]+) ([A-Z][a-z]+)\b(?! [A-Z])")
-# Nobody paraphrases these, so one that the reference lacks is made up.
-_VERBATIM_KINDS = frozenset({"url", "email", "phone", "issue", "hash", "id"})
 
 
 def no_evidence(case: Case) -> Ruling | None:
     return None if case.alignment.evidence else Ruling("unsupported", "entity unknown", case.words)
-
-
-def wrong_value(case: Case) -> Ruling | None:
-    if case.edge.negated:
-        return None  # "It did not cost $84 million" agrees with a source that says $48 million
-    for each in case.alignment.values:
-        if not (span := case.within(each.value.span)):
-            continue
-        if each.status == "differs" and each.evidence is not None:
-            fact = case.alignment.evidence[each.evidence]
-            correction = each.stated.text if each.stated and not each.dissent else None
-            return Ruling("contradicted", "value differs", span, [fact], correction)
-        if _is_invented(each):
-            return Ruling("unsupported", "value absent", span, case.cited)
-    return None
-
-
-def _is_invented(comparison: Comparison) -> bool:
-    value = comparison.value
-    verbatim = isinstance(value, Literal) and value.kind.split()[0] in _VERBATIM_KINDS
-    return verbatim and comparison.status in ("absent", "doubtful")
 
 
 def no_longer_true(case: Case) -> Ruling | None:
@@ -107,7 +84,7 @@ def unconnected_entities(case: Case) -> Ruling | None:
 
 RULES: tuple[Rule, ...] = (
     no_evidence,
-    wrong_value,
+    *VALUE_RULES,
     no_longer_true,
     direction_reversed,
     near_name,

@@ -64,19 +64,17 @@ class Dialect:
     """The plainest case: a request is a list of messages, and a response is `{"text": ...}`."""
 
     def messages(self, request: Json) -> Iterator[Message]:
-        tools: dict[Json, Json] = {}
+        calls: dict[Json, Json] = {}
         for index, message in enumerate(request.get("messages") or ()):
             role, text = message.get("role"), text_of(message.get("content"))
             for call in message.get("tool_calls") or ():
-                tools[call.get("id")] = (call.get("function") or {}).get("name")
+                calls[call.get("id")] = call.get("function") or {}
             if role in ("tool", "function"):
-                yield Message(
-                    "tool",
-                    text,
-                    tools.get(message.get("tool_call_id")) or message.get("name") or "tool",
-                )
-            elif role in ("system", "developer", "user"):
-                yield Message("user" if role == "user" else "system", text, f"messages[{index}]")
+                call = calls.get(message.get("tool_call_id"), {})
+                name = call.get("name") or message.get("name") or "tool"
+                yield Message("tool", text, name, call.get("arguments"))
+            elif role in ("system", "developer", "user", "assistant"):
+                yield Message("system" if role == "developer" else role, text, f"messages[{index}]")
 
     def follow_up(self, request: Json, answer: str, instruction: str) -> Json:
         """Return a request for one more plain answer."""

@@ -1,0 +1,31 @@
+"""The rules on exact values."""
+
+from ..values import Comparison, Literal
+from .case import Case, Ruling
+
+# Nobody paraphrases these, so one that the reference lacks is made up.
+_VERBATIM_KINDS = frozenset({"url", "email", "phone", "issue", "hash", "id"})
+
+
+def wrong_value(case: Case) -> Ruling | None:
+    if case.edge.negated:
+        return None  # "It did not cost $84 million" agrees with a source that says $48 million
+    for each in case.alignment.values:
+        if not (span := case.within(each.value.span)):
+            continue
+        if each.status == "differs" and each.evidence is not None:
+            fact = case.alignment.evidence[each.evidence]
+            correction = each.stated.text if each.stated and not each.dissent else None
+            return Ruling("contradicted", "value differs", span, [fact], correction)
+        if _is_invented(each):
+            return Ruling("unsupported", "value absent", span, case.cited)
+    return None
+
+
+def _is_invented(comparison: Comparison) -> bool:
+    value = comparison.value
+    verbatim = isinstance(value, Literal) and value.kind.split()[0] in _VERBATIM_KINDS
+    return verbatim and comparison.status in ("absent", "doubtful")
+
+
+VALUE_RULES = (wrong_value,)
