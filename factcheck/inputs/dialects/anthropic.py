@@ -12,7 +12,7 @@ class Messages(Dialect):
 
     def messages(self, request: Json) -> Iterator[Message]:
         yield Message("system", text_of(request.get("system")), "system")
-        tools: dict[Json, Json] = {}
+        calls: dict[Json, Json] = {}
         for index, message in enumerate(request.get("messages") or ()):
             content = message.get("content")
             blocks: list[Json] = (
@@ -21,15 +21,16 @@ class Messages(Dialect):
             for block in blocks:
                 kind, source = block.get("type"), f"messages[{index}]"
                 if kind == "tool_use":
-                    tools[block.get("id")] = block.get("name")
+                    calls[block.get("id")] = block
                 elif kind == "tool_result":
                     text = "Error: " * bool(block.get("is_error")) + text_of(block.get("content"))
-                    yield Message("tool", text, tools.get(block.get("tool_use_id")) or "tool")
+                    call = calls.get(block.get("tool_use_id"), {})
+                    yield Message("tool", text, call.get("name") or "tool", call.get("input"))
                 elif kind in ("document", "search_result"):
                     held = block["source"] if isinstance(block.get("source"), dict) else block
                     text = held.get("data") if held.get("type") == "text" else held.get("content")
                     yield Message("context", text_of(text), block.get("title") or source)
-                elif kind == "text" and message.get("role") in ("user", "system"):
+                elif kind == "text" and message.get("role") in ("user", "system", "assistant"):
                     yield Message(message["role"], block["text"], source)
 
     def slots(self, response: Json) -> Iterator[Slot]:

@@ -8,25 +8,40 @@ from ..conversation import Message
 from .base import Dialect, Json, Slot, text_of
 
 
+def _media_type(data: Json) -> str:
+    return str(data.get("mimeType") or data.get("mime_type"))
+
+
+def _take_call(calls: list[Json], result: Json) -> Json:
+    """Calls need have no id. Results then come in the order of the calls of their name."""
+    named = [call for call in calls if call.get("name") == result.get("name")]
+    for call in [call for call in named if call.get("id") == result.get("id")] or named:
+        calls.remove(call)
+        return call
+    return {}
+
+
 class Gemini(Dialect):
     """Google's generateContent."""
 
     def messages(self, request: Json) -> Iterator[Message]:
         yield Message("system", text_of(request.get("systemInstruction")), "system_instruction")
+        calls: list[Json] = []
         for index, content in enumerate(request.get("contents") or ()):
-            for part in content.get("parts") or () if content.get("role") != "model" else ():
+            place, by_model = f"contents[{index}]", content.get("role") == "model"
+            for part in content.get("parts") or ():
                 data = part.get("inlineData") or {}
-                if result := part.get("functionResponse"):
-                    yield Message(
-                        "tool",
-                        json.dumps(result.get("response"), default=str),
-                        result.get("name") or "tool",
-                    )
-                elif str(data.get("mimeType") or data.get("mime_type")).startswith("text/"):
+                if call := part.get("functionCall"):
+                    calls.append(call)
+                elif result := part.get("functionResponse"):
+                    text = json.dumps(result.get("response"), default=str)
+                    arguments = _take_call(calls, result).get("args")
+                    yield Message("tool", text, result.get("name") or "tool", arguments)
+                elif part.get("text") and not part.get("thought"):
+                    yield Message("assistant" if by_model else "user", part["text"], place)
+                elif not by_model and _media_type(data).startswith("text/"):
                     text = base64.urlsafe_b64decode(data["data"]).decode(errors="replace")
-                    yield Message("context", text, f"contents[{index}]")
-                elif part.get("text"):
-                    yield Message("user", part["text"], f"contents[{index}]")
+                    yield Message("context", text, place)
 
     def follow_up(self, request: Json, answer: str, instruction: str) -> Json:
         turns = [

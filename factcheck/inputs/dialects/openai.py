@@ -76,14 +76,16 @@ class Responses(Dialect):
     def messages(self, request: Json) -> Iterator[Message]:
         yield Message("system", text_of(request.get("instructions")), "instructions")
         items = self._items(request)
-        tools = {item.get("call_id"): item["name"] for item in items if "name" in item}
+        calls = {item.get("call_id"): item for item in items if "name" in item}
         for index, item in enumerate(items):
             if str(item.get("type")).endswith("_output"):
+                call = calls.get(item.get("call_id"), {})
+                arguments = call.get("arguments", call.get("input"))
                 yield Message(
-                    "tool", text_of(item.get("output")), tools.get(item.get("call_id"), "tool")
+                    "tool", text_of(item.get("output")), call.get("name", "tool"), arguments
                 )
-            elif item.get("role") in ("system", "developer", "user"):
-                role: Role = "user" if item["role"] == "user" else "system"
+            elif item.get("role") in ("system", "developer", "user", "assistant"):
+                role: Role = "system" if item["role"] == "developer" else item["role"]
                 yield Message(role, text_of(item.get("content")), f"input[{index}]")
 
     def follow_up(self, request: Json, answer: str, instruction: str) -> Json:
