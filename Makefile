@@ -1,13 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint setup browser
+.PHONY: demo test lint setup programs
 
 demo: setup
 	@# The example holds wrong claims on purpose, so status 1 is the right result.
 	$(BIN)/factcheck check examples/answer.md --kg examples/company.ttl; test $$? -eq 1
 
-test: setup lint browser
+test: setup lint programs
 	$(BIN)/pytest
 
 lint: .venv/installed
@@ -18,10 +18,13 @@ lint: .venv/installed
 setup: .venv/installed
 	$(BIN)/factcheck download
 
-# The page's tests need Chromium, and are skipped where it is missing and cannot be installed.
-browser:
-	@if ! command -v chromium >/dev/null && command -v apt-get >/dev/null && [ "$$(id -u)" = 0 ]; \
-	then apt-get update -qq && apt-get install -y -qq chromium >/dev/null; fi
+# The page's tests need Chromium, and the SPARQL tests need Virtuoso. They are skipped where their
+# program is missing and cannot be installed.
+programs:
+	@missing="$$(command -v chromium >/dev/null || echo chromium; \
+		command -v virtuoso-t >/dev/null || echo virtuoso-opensource-7-bin)"; \
+	if [ -n "$$missing" ] && command -v apt-get >/dev/null && [ "$$(id -u)" = 0 ]; \
+	then apt-get update -qq && apt-get install -y -qq $$missing >/dev/null; fi
 
 .venv/installed: pyproject.toml scripts/install-torch.sh
 	$(PYTHON) -m venv .venv
