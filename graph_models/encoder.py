@@ -1,21 +1,17 @@
 """The NLI encoder: getting it, loading it and running it."""
 
 import json
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
 from safetensors.torch import load_file
 from tokenizers import Regex, Tokenizer, normalizers
 from torch import Tensor
 from torch.nn import functional
 
-from factcheck.errors import ModelError
-from factcheck.system.downloads import fetch_once, verify
-
 from .deberta import LAYERS, Weights, layer_norm
+from .hub import hub_folder
 from .runtime import Runtime, best_runtime, build_layers
 
 REPOSITORY = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -29,17 +25,8 @@ CHECKSUM = _FILES["model.safetensors"]
 _LENGTH_STEP = 8  # oneDNN compiles kernels for each length that it meets, so few are used
 
 
-def _download(folder: Path) -> None:
-    from huggingface_hub import hf_hub_download
-
-    for name, checksum in _FILES.items():
-        hf_hub_download(REPOSITORY, name, revision=_REVISION, local_dir=folder)
-        verify(folder / name, checksum)
-    shutil.rmtree(folder / ".cache", ignore_errors=True)
-
-
 def model_folder() -> Path:
-    return fetch_once(f"deberta-v3-base-nli-{_REVISION[:8]}", _download)
+    return hub_folder("deberta-v3-base-nli", REPOSITORY, _REVISION, _FILES)
 
 
 def load_tokenizer() -> Tokenizer:
@@ -54,14 +41,7 @@ def load_tokenizer() -> Tokenizer:
 
 
 def load_weights(device: str) -> Weights:
-    folder = model_folder()
-    try:
-        return load_file(folder / "model.safetensors", device)
-    except (OSError, SafetensorError) as error:
-        raise ModelError(
-            f"The encoder in {folder} is damaged ({error}). "
-            "Delete that folder and run `factcheck download`."
-        ) from error
+    return load_file(model_folder() / "model.safetensors", device)
 
 
 class Encoder:

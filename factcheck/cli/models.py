@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..evaluation.gold import Labelled, labelled_sets
 from ..references.loading import listed
 from ..system import plugins
+from ..system.checksums import forget_verified
 from ..system.downloads import cache_folder
 from . import options
 
@@ -20,7 +21,8 @@ def download(
     extractor: options.ExtractorOption = DEFAULT_EXTRACTOR,
     scorer: options.ScorerOption = DEFAULT_SCORER,
 ) -> None:
-    """Fetch the models now, so that checking needs no network."""
+    """Fetch the models now, so that checking needs no network. Damaged ones are fetched again."""
+    forget_verified(cache_folder())
     Checker(extractor=extractor, scorer=scorer).load()
     print(f"The models are ready in {cache_folder()}")
 

@@ -1,15 +1,18 @@
 """Fetching models on first use: whole or not at all, and once however many processes ask."""
 
-import hashlib
+import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from ..errors import ModelError
+from .checksums import damage_in
 from .writing import whole_folder
+
+_OFF = "", "0", "false", "no", "off"
 
 
 def cache_folder() -> Path:
@@ -18,33 +21,43 @@ def cache_folder() -> Path:
 
 def is_offline() -> bool:
     flags = "FACTCHECK_OFFLINE", "HF_HUB_OFFLINE"
-    return any(os.environ.get(flag, "0") not in ("", "0") for flag in flags)
+    return any(os.environ.get(flag, "").strip().lower() not in _OFF for flag in flags)
 
 
-def fetch_once(name: str, download: Callable[[Path], None]) -> Path:
-    """Return the cached folder `name`, first filling it through `download` if it is missing."""
+def fetch_once(name: str, download: Callable[[Path], None], checksums: Mapping[str, str]) -> Path:
+    """Return the cached folder `name`, first filling it through `download` unless it is whole.
+
+    `checksums` gives the SHA-256 of each file that will be read from it.
+    """
     folder = cache_folder() / name
-    if folder.is_dir():
+    if not (damage := damage_in(folder, checksums)):
         return folder
+    is_there = folder.exists()
+    state = f"in {folder} is damaged ({damage})" if is_there else f"{name} is not on this machine"
     advice = (
         "Run `factcheck download` with a network connection. For an offline machine, run it "
         f"elsewhere and copy the folder that it names to {folder.parent}."
     )
     if is_offline():
-        raise ModelError(f"The model {name} is not on this machine, and it is offline. {advice}")
+        raise ModelError(f"The model {state}, and downloads are switched off. {advice}")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f"{name}.lock")):
-            if not folder.is_dir():
+            if damage_in(folder, checksums):
+                if is_there:
+                    logging.getLogger(__name__).warning("The model %s. Fetching it again.", state)
                 with whole_folder(folder) as partial:
                     download(partial)
+                    verify(partial, checksums)
     except Exception as error:  # each download client has its own exception types
         cause = str(error).partition("\n")[0][:200]
-        raise ModelError(f"The model {name} could not be fetched ({cause}). {advice}") from error
+        raise ModelError(
+            f"The model {state}, and could not be fetched ({cause}). {advice}"
+        ) from error
     return folder
 
 
-def verify(path: Path, sha256: str) -> None:
-    with path.open("rb") as stream:
-        if hashlib.file_digest(stream, "sha256").hexdigest() != sha256:
-            raise ValueError(f"{path.name} does not have the expected checksum")
+def verify(folder: Path, checksums: Mapping[str, str]) -> None:
+    """Refuse a download that is not what was asked for."""
+    if damage := damage_in(folder, checksums):
+        raise ValueError(damage)

@@ -5,7 +5,9 @@ import sys
 import pytest
 
 import factcheck
-from factcheck.system.downloads import fetch_once, verify
+from factcheck.system.downloads import fetch_once
+
+WHOLE = {"f": hashlib.sha256(b"whole").hexdigest()}
 
 
 @pytest.fixture(autouse=True)
@@ -17,8 +19,8 @@ def home(tmp_path, monkeypatch):
 def test_two_processes_download_once(tmp_path):
     script = (
         "import time; from factcheck.system.downloads import fetch_once\n"
-        "def download(folder): print('fetched'); time.sleep(1); (folder / 'f').touch()\n"
-        "assert (fetch_once('model', download) / 'f').exists()"
+        "def download(to): print('fetched'); time.sleep(1); (to / 'f').write_text('whole')\n"
+        f"assert (fetch_once('model', download, {WHOLE}) / 'f').exists()"
     )
     runs = [
         subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) for _ in range(2)
@@ -27,17 +29,14 @@ def test_two_processes_download_once(tmp_path):
     assert [run.returncode for run in runs] == [0, 0]
 
 
+def writing(content):
+    return lambda folder: (folder / "f").write_bytes(content)
+
+
 def test_a_damaged_download_is_never_used():
-    def download(content):
-        def into(folder):
-            (folder / "f").write_bytes(content)
-            verify(folder / "f", hashlib.sha256(b"whole").hexdigest())
-
-        return into
-
     with pytest.raises(factcheck.ModelError, match="checksum"):
-        fetch_once("model", download(b"who"))
-    assert (fetch_once("model", download(b"whole")) / "f").read_bytes() == b"whole"
+        fetch_once("model", writing(b"who"), WHOLE)
+    assert (fetch_once("model", writing(b"whole"), WHOLE) / "f").read_bytes() == b"whole"
 
 
 def test_offline_the_error_says_what_to_run(monkeypatch, root):
