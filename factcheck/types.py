@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from .text.rewrite import Edit, Rewrite, Span
 from .text.sentence import Sentence as Sentence
@@ -69,6 +69,24 @@ class ClaimGraph:
         return Rewrite(self.sentence.text, self.edits)
 
 
+class Cell(NamedTuple):
+    column: str
+    value: str
+    """With its sign, and the table's currency and scale."""
+    written: str
+
+
+class Row(NamedTuple):
+    """A row of a Markdown table."""
+
+    table: int
+    """Where the table starts in its passage."""
+    section: str
+    cells: tuple[Cell, ...]
+    has_exceptions: bool = False
+    """Whether the table says that its scale is not meant for all cells."""
+
+
 @dataclass(frozen=True)
 class Fact:
     """A piece of a reference: a sentence, a record's field or a graph's triple."""
@@ -95,6 +113,7 @@ class Fact:
     """The names of the records that hold it, outermost first, or of its table row."""
     earlier: bool = False
     """Whether it came before the conversation's last question."""
+    row: Row | None = None
 
 
 @dataclass(frozen=True)
@@ -132,6 +151,8 @@ class Retrieval:
     """Mentions in the statement that fit several entities."""
     unconnected: tuple[tuple[Span, Span], ...] = ()
     """Pairs of mentions that the reference knows, and holds nothing between."""
+    today: Candidate | None = None
+    """The fact that says what day it is."""
 
 
 @dataclass(frozen=True)

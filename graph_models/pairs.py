@@ -6,7 +6,8 @@ from tokenizers import Tokenizer
 
 from factcheck.text.rewrite import Edit, Rewrite, Span
 from factcheck.types import Alignment
-from factcheck.values import Date, Quantity
+from factcheck.values import Comparison, Date, Quantity
+from factcheck.values.spelling import date_words
 
 
 @dataclass(frozen=True)
@@ -38,17 +39,28 @@ def premise_of(alignment: Alignment) -> tuple[str, list[int]]:
 
 
 def respelled(alignment: Alignment) -> Rewrite:
-    """Spell each value that was found equal as the evidence does: encoders cannot convert units."""
-    edits = []
-    for comparison in alignment.values:
-        value, stated = comparison.value, comparison.stated
-        if comparison.status != "equal" or stated is None or isinstance(value, Date):
-            continue
-        bare = isinstance(stated, Quantity) and stated.unit is None
-        loses_unit = isinstance(value, Quantity) and value.unit is not None and bare
-        if not loses_unit and not isinstance(stated, Date):
-            edits.append(Edit(*value.span, stated.text))
-    return Rewrite(alignment.claims.statement.text, edits)
+    """Spell each value as the evidence spells the same one: encoders cannot convert units.
+
+    A hedge stays, and so does a rounded amount or a bound, since those are what the claim says.
+    """
+    spellings = filter(None, map(_respelling, alignment.values))
+    return Rewrite(alignment.claims.statement.text, spellings)
+
+
+def _respelling(comparison: Comparison) -> Edit | None:
+    value, stated = comparison.value, comparison.stated
+    is_equal = comparison.status == "equal"
+    if isinstance(value, Date):
+        if len(value.readings) > 2 or not isinstance(stated, Date):
+            return None
+        if is_equal and value.relative != stated.relative and len(stated.readings) <= 2:
+            return Edit(*value.span, stated.text) if all(value.readings[0][1:]) else None
+        return Edit(*value.span, date_words(value)) if value.relative and not is_equal else None
+    if not (is_equal and stated and value.same_as(stated)):
+        return None
+    if not (isinstance(value, Quantity) and isinstance(stated, Quantity)):
+        return Edit(*value.span, stated.text)
+    return Edit(*value.figure, stated.unhedged)
 
 
 def make_pair(tokenizer: Tokenizer, alignment: Alignment) -> Pair:

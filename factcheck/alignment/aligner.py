@@ -1,6 +1,8 @@
 """One sentence's claim graph, set beside the evidence that its references offer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
 from functools import partial
 from threading import Lock
 
@@ -12,6 +14,7 @@ from ..text.rewrite import Rewrite, Span, overlap
 from ..text.terms import terms_of
 from ..types import (
     Alignment,
+    Candidate,
     ClaimGraph,
     Document,
     Edge,
@@ -23,8 +26,10 @@ from ..types import (
     Retrieval,
     Sentence,
 )
-from ..values import StatedText, compare_values
+from ..values import Date, StatedText, compare_values
+from ..values.relative import today_in, values_as_of
 from .evidence import choose_evidence, weigh_all
+from .glosses import glossed
 
 _PARSED_EVIDENCE_KEPT = 4096
 
@@ -53,6 +58,11 @@ class Aligner:
         references: Sequence[Reference],
         budget: int,
     ) -> Alignment:
+        dated = next((each.today for each in retrievals if each.today), None)
+        today = today_in(dated.fact.reading) if dated else None
+        if days := _days_meant(query.statement, today):
+            query = replace(query, terms=days.union(query.terms))
+            retrievals = [each.retrieve([query])[0] for each in references]
         candidates = [candidate for retrieval in retrievals for candidate in retrieval.candidates]
         weights = weigh_all(references, query.terms, candidates)
         chosen = choose_evidence(
@@ -62,22 +72,15 @@ class Aligner:
             frozenset(terms_of(query.statement)),
             budget,
         )
-        facts = tuple(candidate.fact for candidate in chosen)
-        stated = [
-            StatedText(
-                c.fact.reading,
-                c.fact.lead,
-                c.nearby_terms,
-                (c.fact.triple or c.fact.owners or ("",))[0].partition(", ")[0],
-            )
-            for c in chosen
-        ]
+        stated = [_stated(candidate, today) for candidate in chosen]
+        values = compare_values(query.statement, stated, weights, partial(_owner, graph), today)
+        facts = glossed([candidate.fact for candidate in chosen], values)
         return Alignment(
             claims=graph,
             evidence=facts,
             evidence_edges=self._evidence_edges(facts) if self._parse_evidence else (),
             weights=weights,
-            values=compare_values(query.statement, stated, weights, partial(_owner, graph)),
+            values=values,
             # Only a graph can vouch that it has nothing, and another reference may have it.
             unconnected=retrievals[0].unconnected if len(retrievals) == 1 else (),
             ambiguous=tuple(span for retrieval in retrievals for span in retrieval.ambiguous),
@@ -97,6 +100,30 @@ class Aligner:
             (_own_edge(fact.triple, fact.reading),) if fact.triple else parsed[fact.reading]
             for fact in facts
         )
+
+
+def _days_meant(statement: str, today: date | None) -> frozenset[str]:
+    """Return the search terms of the days that "next Friday" and the like may mean."""
+    return frozenset(
+        replace(value, readings=(reading,)).term
+        for value in (values_as_of(statement, today) if today else ())
+        if isinstance(value, Date) and value.relative
+        for reading in value.readings
+    )
+
+
+def _stated(candidate: Candidate, today: date | None) -> StatedText:
+    fact = candidate.fact
+    cells = fact.row.cells if fact.row else ()
+    return StatedText(
+        fact.reading,
+        fact.lead,
+        candidate.nearby_terms,
+        (fact.triple or fact.owners or ("",))[0].partition(", ")[0],
+        "; ".join(f"{cell.column} {cell.written}" for cell in cells if cell.written != cell.value),
+        # An article's "yesterday" counts from the day that it was written.
+        today if fact.role != "context" else None,
+    )
 
 
 def _owner(graph: ClaimGraph, span: Span) -> tuple[str, str]:

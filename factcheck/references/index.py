@@ -12,10 +12,12 @@ from ..system.limits import require_whole_characters
 from ..text.terms import LooseTerm, search_terms, terms_of
 from ..types import Candidate, Fact, Query, Retrieval, Role
 from ..values import find_values
+from ..values.relative import today_in
 from .record_names import RecordNames
 
 _HITS = 32
 _BACKGROUND = 0.15
+_TODAY = terms_of("today current now")
 _POINTS_BACK = re.compile(r"\b(?:it|its|he|his|she|her|they|their)\b|^(?:this|these|that)\b", re.I)
 FAILURE = re.compile(
     r"(?i)\b(?:fail|error(?!s?: (?:no|none|unknown)$)|denied|declin|reject|refus|invalid|unable"
@@ -65,6 +67,8 @@ class TextReference:
         self._postings = {term: np.array(found, np.int32) for term, found in postings.items()}
         self._records = RecordNames(each.fact for each in self._candidates)
         self._has_prose = not all(_is_attribute(each.fact) for each in self._candidates)
+        dated = (self._candidates[at] for term in _TODAY for at in postings.get(term, ()))
+        self._today = next((each for each in dated if today_in(each.fact.reading)), None)
         self.role: Role = self._candidates[0].fact.role if self._candidates else "context"
         results = (each.fact for each in self._candidates if each.fact.role == "tool")
         fresh = [fact.reading for fact in results if not fact.earlier]
@@ -81,7 +85,7 @@ class TextReference:
         }
 
     def retrieve(self, queries: Sequence[Query]) -> list[Retrieval]:
-        return [Retrieval(self._search(query)) for query in queries]
+        return [Retrieval(self._search(query), today=self._today) for query in queries]
 
     def _search(self, query: Query) -> list[Candidate]:
         if len(self) <= 3 * _HITS:

@@ -1,14 +1,18 @@
 """Passages as facts, one a sentence."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
 from ..system.limits import MAX_TEXT, require_within
 from ..text.segment import segment
-from ..types import Fact, Role
+from ..text.structured import is_json
+from ..types import Fact, Role, Sentence
+from .grids import grid_facts
 
+_TABLE_KINDS = ("header", "row")
+_NOTES = 2
 _TITLE_WORDS = 5
 
 
@@ -27,7 +31,37 @@ class Passage:
 def passage_facts(text: str, source: str) -> Iterator[Fact]:
     require_within(len(text), MAX_TEXT, source)
     sentences = segment(text)
-    for sentence, following in zip_longest(sentences, sentences[1:]):
+    if is_json(text):
+        yield from _sentence_facts(sentences, [], source)
+        return
+    runs = _runs(sentences)
+    for place, run in enumerate(runs):
+        if run[0].kind not in _TABLE_KINDS:
+            yield from _sentence_facts(run, runs[place + 1 : place + 2], source)
+            continue
+        before = runs[place - 1][-1 : -1 - _NOTES : -1] if place else []
+        # What follows a table is its caption, unless it leads into another table.
+        after = runs[-1][: 4 * _NOTES] if place == len(runs) - 2 else []
+        notes = [each.text for each in (*before, *after) if each.kind not in _TABLE_KINDS]
+        yield from grid_facts(run, notes, source)
+
+
+def _runs(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
+    """Divide a passage into its tables and what lies between them."""
+    runs: list[list[Sentence]] = []
+    for sentence in sentences:
+        in_table = sentence.kind in _TABLE_KINDS
+        if not runs or sentence.kind == "header" or in_table != (runs[-1][-1].kind in _TABLE_KINDS):
+            runs.append([])
+        runs[-1].append(sentence)
+    return runs
+
+
+def _sentence_facts(
+    sentences: Sequence[Sentence], later: Sequence[Sequence[Sentence]], source: str
+) -> Iterator[Fact]:
+    followers = [*sentences[1:], *(run[-1] for run in later)]
+    for sentence, following in zip_longest(sentences, followers):
         # A short title goes with each sentence under it, and says nothing by itself.
         is_title = (
             sentence.kind == "heading"
@@ -36,13 +70,12 @@ def passage_facts(text: str, source: str) -> Iterator[Fact]:
             and following.lead.endswith(sentence.text)
             and not any(map(str.isdigit, sentence.text))
         )
-        if sentence.kind != "header" and sentence.text.strip() and not is_title:
+        if sentence.text.strip() and not is_title:
             yield Fact(
                 text=sentence.plain.source,
                 reading=sentence.text,
                 source=source,
                 lead=sentence.lead,
                 span=(sentence.start, sentence.end),
-                # A table's row is about what its first cell names.
                 owners=tuple(sentence.text[slice(*span)] for _, span in sentence.cells[:1]),
             )

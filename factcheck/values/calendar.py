@@ -28,7 +28,7 @@ _CLOCK = re.compile(
     rf"""(?<![\d:.,$])(?:
       (?P<hour>2[0-4]|[01]?\d)(?:
           (?::|\.(?=\d\d\ ?{_HALF}))(?P<minute>[0-5]\d|0)
-          (?::[0-5]\d(?:\.\d+)?(?:Z|[+]\d\d:\d\d)?)?(?!\d)
+          (?::(?P<second>[0-5]\d)(?:\.\d+)?(?:Z|[+]\d\d:\d\d)?)?(?!\d)
         | (?=\ ?{_HALF}|\ ?(?:[-–]|to)\ ?\d\d?(?::\d\d)?\ ?{_HALF})
       )(?:\ ?(?P<half>{_HALF}))?
     | \b(?P<word>noon|midday|midnight)\b
@@ -63,4 +63,6 @@ def find_clocks(text: str) -> Iterator[Clock]:
         if half and hour <= 12:
             hour = hour % 12 + 12 * (half == "p")
         either_half = not (half or on_24_hours or match["hour"].startswith("0"))
-        yield Clock(match[0], match.span(), hour % 24 * 60 + int(match["minute"] or 0), either_half)
+        minutes = hour % 24 * 60 + int(match["minute"] or 0)
+        seconds = int(match["second"]) if match["second"] else None
+        yield Clock(match[0], match.span(), minutes, either_half, seconds)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal, NamedTuple
 
 from ..text.rewrite import Span
 from ..text.terms import WORD, term_of, terms_of
-from .kinds import Quantity, Value
-from .parse import find_values
+from .kinds import Date, Quantity, Value
+from .labels import scale_in
+from .relative import values_as_of
 
 Status = Literal["equal", "elsewhere", "differs", "doubtful", "absent"]
 """
@@ -23,6 +25,7 @@ _SURE_FIT = 0.6
 _BESIDE = 0.7  # at most one word away
 _AS_WELL = 0.1
 _CLEAR_LEAD = 0.25
+_SAME_DIGITS = 0.25
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,10 @@ class StatedText(NamedTuple):
     nearby_terms: frozenset[str] = frozenset()
     subject: str = ""
     """The entity or record that it is about, where that is known."""
+    unscaled: str = ""
+    """A table row's amounts as they are written, without the table's scale."""
+    today: date | None = None
+    """The day that its "tomorrow" counts from."""
 
 
 class _Mention(NamedTuple):
@@ -54,6 +61,7 @@ class _Mention(NamedTuple):
     closeness: dict[str, float]
     about_another: bool
     about_this: bool
+    unscaled: bool
 
 
 def _closeness(text: str, value: Value, values: Sequence[Value]) -> dict[str, float]:
@@ -82,12 +90,13 @@ def compare_values(
     evidence: Sequence[StatedText],
     weights: Mapping[str, float],
     owner: Callable[[Span], tuple[str, str]] = lambda span: ("", ""),
+    today: date | None = None,
 ) -> tuple[Comparison, ...]:
     """Compare the values of `statement` with those of `evidence`.
 
     `owner` gives the subject, and the other words, of the triple that holds a value.
     """
-    claimed = find_values(statement)
+    claimed = values_as_of(statement, today)
     if not claimed:
         return ()
     mentions = []
@@ -95,33 +104,48 @@ def compare_values(
     subjects = [set(terms_of(each.subject)) for each in evidence]
     named = [len(subject & said) / len(subject) if subject else None for subject in subjects]
     best_named = max(filter(None, named), default=0)
-    for index, (text, lead, nearby_terms, _) in enumerate(evidence):
+    for index, (text, lead, nearby_terms, _, unscaled, its_day) in enumerate(evidence):
         # One product's price says nothing against the price of the product that the claim names.
         about_another = (share := named[index]) is not None and share < best_named
         heading = dict.fromkeys(nearby_terms, 1.0)
-        for source in dict.fromkeys((text, _rejoined(text), lead)):
-            values = find_values(source)
+        for source in dict.fromkeys((text, _rejoined(text), lead, unscaled)):
+            values = values_as_of(source, its_day)
+            place = unscaled if source is unscaled else text
             mentions += [
                 _Mention(
                     value,
                     index,
-                    _closeness(text, value, values) | heading,
+                    _closeness(place, value, values) | heading,
                     about_another,
                     share == 1,
+                    source is unscaled,
                 )
                 for value in values
             ]
-    return tuple(
+    gives_scale = bool(scale_in(statement))
+    comparisons = (
         _compare(
             value,
             _closeness(statement, value, claimed),
             owner(value.span),
-            mentions,
+            [each for each in mentions if not each.unscaled or _quotes(value, each, gives_scale)],
             claimed,
             weights,
         )
         for value in claimed
     )
+    # "How can I help today?" dates nothing, and the model should not be told that it does.
+    return tuple(
+        each
+        for each in comparisons
+        if each.status != "absent" or not (isinstance(each.value, Date) and each.value.relative)
+    )
+
+
+def _quotes(value: Value, mention: _Mention, gives_scale: bool) -> bool:
+    """Say whether a value only repeats a cell's digits. "$12,640" says more, and may be wrong."""
+    is_bare = isinstance(value, Quantity) and (gives_scale or value.unit is None)
+    return is_bare and value.follows_from(mention.value)
 
 
 def _compare(
@@ -181,8 +205,10 @@ def _compare(
         return result("equal", best)
     if not rivals:
         return Comparison(value, "absent")
-    rival = max(free or rivals, key=fit)
-    sure = free and fit(rival) >= _SURE_FIT and not rival.about_another
+    # The same digits with another unit or sign are seldom chance.
+    rival = max(free or rivals, key=lambda m: fit(m) + _SAME_DIGITS * (m.value.term == value.term))
+    needed = _SURE_FIT - _SAME_DIGITS * (rival.value.term == value.term)
+    sure = free and fit(rival) >= needed and not rival.about_another
     return result("differs" if sure else "doubtful", rival)
 
 

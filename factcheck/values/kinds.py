@@ -2,13 +2,14 @@
 
 import math
 import typing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..text.rewrite import Span
 from ..text.terms import ValueTerm
-from .units import conversion
+from .units import conversion, may_be_one_currency
 
 Bound = typing.Literal["exact", "about", "nearly", "above", "at least", "below", "at most"]
+SIDE = {"exact": 0, "about": 0, "nearly": 0, "above": 1, "at least": 1, "below": -1, "at most": -1}
 _ABOUT = 0.1
 
 
@@ -29,6 +30,10 @@ class Value:
     def follows_from(self, stated: "Value") -> bool:
         raise NotImplementedError
 
+    def same_as(self, stated: "Value") -> bool:
+        """Say whether the two differ in spelling alone, so that either can stand for the other."""
+        return self.follows_from(stated) and stated.follows_from(self)
+
     def conflicts_with(self, stated: "Value") -> bool:
         return self.comparable(stated) and not (
             self.follows_from(stated) or stated.follows_from(self)
@@ -41,6 +46,8 @@ class Literal(Value):
 
     kind: str
     key: str
+    operator: str = ""
+    """The `>=` or `<` before a version."""
 
     @property
     def term(self) -> ValueTerm:
@@ -54,6 +61,8 @@ class Literal(Value):
     def follows_from(self, stated: Value) -> bool:
         key = stated.key if isinstance(stated, Literal) else stated.text
         if self.kind == "version":
+            if isinstance(stated, Literal) and len({self.operator, stated.operator} - {""}) > 1:
+                return False
             return key.startswith(f"{self.key}.") or self.key in (key, f"{key}.0")
         if self.kind == "hash":
             return key.startswith(self.key) or (len(key) >= 7 and self.key.startswith(key))
@@ -68,6 +77,7 @@ class Clock(Value):
     """Past midnight."""
     either_half: bool = False
     """Set for a time such as 5:30, which may be morning or evening."""
+    seconds: int | None = None
 
     @property
     def term(self) -> ValueTerm:
@@ -77,7 +87,7 @@ class Clock(Value):
         return isinstance(stated, Clock)
 
     def follows_from(self, stated: Value) -> bool:
-        if not isinstance(stated, Clock):
+        if not isinstance(stated, Clock) or self.seconds not in (None, stated.seconds or 0):
             return False
         period = 720 if self.either_half else 1440
         return (self.minutes - stated.minutes) % period == 0
@@ -87,6 +97,8 @@ class Clock(Value):
 class Date(Value):
     readings: tuple[tuple[int | None, int | None, int | None], ...]
     """Year, month and day. 01/02/2024 has two readings."""
+    relative: bool = False
+    """Set for "next Friday" and the like, which may mean any of their readings."""
 
     @property
     def term(self) -> ValueTerm:
@@ -102,8 +114,15 @@ class Date(Value):
     def follows_from(self, stated: Value) -> bool:
         if isinstance(stated, Quantity):
             return self.readings[0] == (stated.amount, None, None)
+        if isinstance(stated, Date) and self.relative and not stated.relative:
+            return stated.follows_from(self) if stated.readings[0][0] is None else self._has(stated)
+        if isinstance(stated, Date) and stated.relative and len(stated.readings) <= 2:
+            return any(self._has(replace(stated, readings=(each,))) for each in stated.readings)
+        return isinstance(stated, Date) and self._has(stated)
+
+    def _has(self, stated: "Date") -> bool:
         # A stated 01/02/2024 bears out neither of its readings, only the same digits.
-        return isinstance(stated, Date) and all(
+        return all(
             any(
                 all(mine in (None, theirs) for mine, theirs in zip(own, other, strict=True))
                 for own in self.readings
@@ -131,68 +150,111 @@ class Quantity(Value):
     """The term of what is counted, where there is no unit."""
     ordinal: bool = False
     range_end: typing.Literal["low", "high"] | None = None
+    figure: Span = (0, 0)
+    """Where the number and its unit lie, without the hedge."""
+    scale: float = 1.0
+    """What its "million" or "k" multiplied it by."""
+    limit: bool = False
+    """Whether it is the limit in a rule, which no looser bound restates."""
+    allowed: bool = False
+    """Whether it is what one can have or do, as a limit is."""
+    change: typing.Literal["by", "from", "to"] | None = None
+    """Its part in "rose by 5, from 20 to 25"."""
+    direction: int = 0
+    """1 where the words around it speak of a rise, and -1 of a fall or a loss."""
 
     @property
     def term(self) -> ValueTerm:
-        return ValueTerm.of(f"{self.amount:.12g}")
+        return ValueTerm.of(f"{abs(self.amount):.12g}")
+
+    @property
+    def unhedged(self) -> str:
+        return self.text[self.figure[0] - self.span[0] : self.figure[1] - self.span[0]]
 
     def comparable(self, stated: Value) -> bool:
         if isinstance(stated, Literal):
             return stated.comparable(self)
-        return (
-            isinstance(stated, Quantity)
-            and (self.ordinal, self.dimension) == (stated.ordinal, stated.dimension)
-            and (
-                self.dimension is not None
-                or self.noun == stated.noun
-                or not (self.noun and stated.noun)
-            )
-        )
+        if not isinstance(stated, Quantity) or self.ordinal != stated.ordinal:
+            return False
+        if self.dimension != stated.dimension:  # "6%" for "$6" is the right number, misread
+            return bool(self.unit and stated.unit) and self.amount == stated.amount
+        return bool(self.dimension) or self.noun == stated.noun or not (self.noun and stated.noun)
 
     def follows_from(self, stated: Value) -> bool:
         if isinstance(stated, Literal):
             return stated.key == self.text or stated.key.startswith(f"{self.text}.")
         if isinstance(stated, Date):
             return self.dimension is None and self.amount in stated.readings[0][:1]
-        if not isinstance(stated, Quantity) or (amount := self._in_own_unit(stated)) is None:
+        if not isinstance(stated, Quantity) or (amount := self.in_own_unit(stated)) is None:
             return False
+        if {self.change, stated.change} in ({"by", "to"}, {"by", "from"}):
+            return False
+        if amount < 0 < self.amount and self.direction < 0:
+            amount = -amount  # "fell 8%" for "-8%"
+        elif self.amount < 0 < amount and stated.direction < 0:
+            amount = -amount
         if math.isclose(amount, self.amount):
-            return _SIDE[self.bound] * _SIDE[stated.bound] >= 0 and not (
-                self.bound in ("above", "below") and stated.bound == "exact"
-            )
-        counts = self.dimension is None and self.noun is not None and stated.noun is None
-        if not (self.comparable(stated) or counts) or self.ordinal:
+            return self._bound_follows_from(stated)
+        lacks_unit = stated.unit is None and stated.noun is None
+        if not (self.comparable(stated) or (lacks_unit and not stated.ordinal)) or self.ordinal:
             return False
-        if side := _SIDE[self.bound]:
-            return side * (amount - self.amount) > 0 and not _SIDE[stated.bound]
+        if side := SIDE[self.bound]:
+            is_plain = not (SIDE[stated.bound] or self.limit or stated.limit)
+            is_of_its_kind = self.comparable(stated) or self.dimension is None
+            return is_plain and is_of_its_kind and side * (amount - self.amount) > 0
+        return self._rounds(amount, stated)
+
+    def _bound_follows_from(self, stated: "Quantity") -> bool:
+        own, other = SIDE[self.bound], SIDE[stated.bound]
+        if own and other:
+            both_signs = {self.text[0], stated.text[0]} <= set("<>≤≥")
+            return self.bound == stated.bound if both_signs else own == other
+        if other:
+            return self.bound != "exact" or self.limit or self.allowed or bool(self.range_end)
+        return self.bound not in ("above", "below") or stated.bound != "exact" or stated.limit
+
+    def _rounds(self, amount: float, stated: "Quantity") -> bool:
         gap = abs(amount - self.amount)
         if self.bound != "exact":
+            if self.dimension != stated.dimension and gap > self.step / 2:
+                return False
             near = gap <= max(_ABOUT * abs(self.amount), self.step / 2)
             return near and (self.bound == "about" or amount < self.amount)
         # Rounding is allowed only where the claim plainly has fewer digits than the source.
-        converted = self.unit != stated.unit and stated.unit is not None
-        if converted:
+        if self.unit and stated.unit and self.unit != stated.unit and self.dimension != "money":
             return gap <= max(min(self.step / 2, 0.05 * abs(amount)), 0.005 * abs(amount))
         bare = self.unit is None and self.noun is None and self.step < 1  # it may be a version
         return (
             not bare and self.step > stated.step and gap <= min(self.step / 2, 0.05 * abs(amount))
         )
 
-    def conflicts_with(self, stated: Value) -> bool:
-        # "Over 100" follows from "over 120" for a crowd, but not for the limit in a rule.
-        if isinstance(stated, Quantity) and _SIDE[self.bound] * _SIDE[stated.bound] > 0:
+    def same_as(self, stated: Value) -> bool:
+        """Hedges aside. A conversion is the same amount as far as its digits go."""
+        if not isinstance(stated, Quantity):
+            return self.text == stated.text
+        amount = self.in_own_unit(stated)
+        if amount is None or (self.unit and not stated.unit):
             return False
-        return super().conflicts_with(stated)
+        if self.dimension == "money":
+            return self.unit in (stated.unit, "dollar") and math.isclose(amount, self.amount)
+        return math.isclose(amount, self.amount, rel_tol=1e-9 if self.unit == stated.unit else 5e-3)
 
-    def _in_own_unit(self, stated: "Quantity") -> float | None:
+    def conflicts_with(self, stated: Value) -> bool:
+        if not isinstance(stated, Quantity):
+            return super().conflicts_with(stated)
+        if not self.comparable(stated) or self.follows_from(stated):
+            return False
+        if self.limit or stated.limit or self.amount == stated.amount:
+            return bool(SIDE[self.bound] or SIDE[stated.bound]) or not stated.follows_from(self)
+        # "Over 100" follows from "over 120" for a crowd, though not for the limit in a rule.
+        return SIDE[self.bound] * SIDE[stated.bound] <= 0 and not stated.follows_from(self)
+
+    def in_own_unit(self, stated: "Quantity") -> float | None:
         if self.unit is None or stated.unit is None or self.unit == stated.unit:
             return stated.amount
-        if {self.unit, stated.unit} == {"GBP", "pound"}:
+        if may_be_one_currency(self.unit, stated.unit):
             return stated.amount
         if self.dimension != stated.dimension or self.dimension == "money":
             return None
         factor, offset = conversion(stated.unit, self.unit)
         return stated.amount * factor + offset
-
-
-_SIDE = {"exact": 0, "about": 0, "nearly": 0, "above": 1, "at least": 1, "below": -1, "at most": -1}

@@ -2,14 +2,14 @@
 
 import re
 
-from .units import find_unit
+from .units import CURRENCY_CODES, find_unit
 
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _IN_BRACKETS = re.compile(r"(.+?) ?[(\[](?:in )?([^()\[\]]+)[)\]]")
-_AT_THE_END = re.compile(r"(.+?)(?: in)? (\S{2,}|[$€£%])")
+_AT_THE_END = re.compile(r"(.+?)(?: in)? (\S{2,}|[$€£%gml])")
 # At the end of a label, these are seldom units: "birth year", "temp min".
 _NOT_UNITS = frozenset("second sec minute min hour day week month year decade cup yard ha".split())
-_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+SIGNS = {"dollar": "$", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 # UN/CEFACT's codes, which schema.org's unitCode takes.
 _CODES = dict(
     pair.split(":")
@@ -17,6 +17,18 @@ _CODES = dict(
     "LTR:litres MLT:ml SEC:seconds MIN:minutes HUR:hours DAY:days WEE:weeks MON:months ANN:years "
     "WTT:watts VLT:volts CEL:°C FAH:°F MTK:m² P1:%".split()
 )
+_SIGN = rf"[A-Z]{{0,2}}\$|[€£¥₹]|\b(?:{'|'.join(CURRENCY_CODES)})"
+_CURRENCY = re.compile(rf"{_SIGN}|\b(?i:dollars|euros|yen|rupees)\b")
+_SCALE_NOTE = re.compile(
+    rf"""(?:\b(?i:in)\ (?:\S{{1,7}}\ )??(?<!\d\ )|\(|^|(?:{_SIGN})\ ?)
+      (?P<word>(?i:thousand|million|billion))s?\b
+        (?!\ of\ (?!(?i:u\.?s|dollar|euro|pound|share|unit)))
+    | (?:{_SIGN})\ ?['’]?(?P<short>(?i:k|mn?|mm|bn?))\b
+    | (?:{_SIGN}|\(|\bin\ |['’](?=0))\ ?['’]?(?P<zeros>000)s?\b
+    | \b(?i:in\ (?:dollars|euros))\b""",
+    re.VERBOSE,
+)
+_SCALE_WORDS = {"t": "thousand", "k": "thousand", "0": "thousand", "m": "million", "b": "billion"}
 _UNIT_LABEL = re.compile(r"(?:(\w+) )?(unit|units|currency)(?: (?:text|code))?", re.I)
 _AMOUNT = re.compile(r"(?:value|amount)$", re.I)
 _MONEY = re.compile(r"\b(?:price|cost|amount|value|total|fee|balance)$", re.I)
@@ -28,21 +40,36 @@ def with_unit(number: str, unit: str) -> str:
         return number
     unit = _CODES.get(unit, unit)
     name, dimension = find_unit(unit) or ("", "")
-    if name in _SIGNS:
-        return f"{_SIGNS[name]}{number}"
+    if name in SIGNS:
+        return f"{'-' * number.startswith('-')}{SIGNS[name]}{number.removeprefix('-')}"
     return f"{number}%" if dimension == "share" else f"{number} {unit}"
+
+
+def unit_in(label: str) -> tuple[str, str] | None:
+    """Split "weight (kg)" or "weight kg" into "weight" and "kg"."""
+    found = _IN_BRACKETS.fullmatch(label) or _AT_THE_END.fullmatch(label)
+    if not found or not find_unit(found[2]):
+        return None
+    return (
+        None if found.re is _AT_THE_END and found[2].lower() in _NOT_UNITS else (found[1], found[2])
+    )
 
 
 def move_unit(label: str, value: str) -> tuple[str, str]:
     """Turn "weight (kg)" and "4.2" into "weight" and "4.2 kg"."""
-    if not _NUMBER.fullmatch(value):
-        return label, value
-    found = _IN_BRACKETS.fullmatch(label) or _AT_THE_END.fullmatch(label)
-    if not found or not find_unit(found[2]):
-        return label, value
-    if found.re is _AT_THE_END and found[2].lower() in _NOT_UNITS:
-        return label, value
-    return found[1], with_unit(value, found[2])
+    found = unit_in(label) if _NUMBER.fullmatch(value) else None
+    return (found[0], with_unit(value, found[1])) if found else (label, value)
+
+
+def scale_in(label: str) -> tuple[str, str] | None:
+    """Return the currency and the scale that "($ in millions)" or "£'000" gives, or ""."""
+    if not (found := _SCALE_NOTE.search(label)):
+        return None
+    word = (found["word"] or found["short"] or found["zeros"] or "").lower()
+    currency = _CURRENCY.search(label, max(0, found.start() - 24), found.end() + 24)
+    name = (find_unit(currency[0]) or ("",))[0] if currency else ""
+    sign = SIGNS.get(name, currency[0] if currency and name else "")
+    return sign + " " * sign[-1:].isalpha(), _SCALE_WORDS.get(word[:1], "")
 
 
 def is_unit_of(unit_label: str, label: str) -> bool:

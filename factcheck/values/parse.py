@@ -21,7 +21,7 @@ _LITERALS = re.compile(
         |(?<=[Vv]ersion\ )\d+(?:\.\d+)*\b)
     | (?P<issue>(?<![\w&])\#\d+\b)
     | (?P<hash>\b(?=[a-f]*\d)(?=\d*[a-f])[a-f\d]{7,40}\b)
-    | (?P<code>\b(?!(?:USD|EUR|GBP)\d)(?:[A-Z]{1,8}[-_]|[A-Z]{1,5}|[a-z]{2,8}_)
+    | (?P<code>\b(?!(?:USD|EUR|GBP|RMB|CHF|INR|JPY)\d)(?:[A-Z]{1,8}[-_]|[A-Z]{1,5}|[a-z]{2,8}_)
         \d[A-Za-z\d]*(?:-\d[A-Z\d]*)*\b(?![.,]\d))
     """,
     re.VERBOSE,
@@ -29,8 +29,14 @@ _LITERALS = re.compile(
 # "Python 3.10": after a name, and with no unit, a dotted number is a version, not 3.1.
 _NAMED_VERSION = re.compile(
     r"\b(?:(?i:requir|bump|upgrad|updat|downgrad|pin|need|support|drop|install)[a-z]* [a-z][\w.-]*"
-    r"|[A-Z][\w.+#]*[A-Za-z+#]|[a-z]+[A-Z]\w*) (?:is now |to |from |>= ?)?(\d{1,3}\.\d{1,3})\b"
+    r"|[A-Z][\w.+#]*[A-Za-z+#]|[a-z]+[A-Z]\w*) (?:is now |to |from |[<>]=? ?)?(\d{1,3}\.\d{1,3})\b"
 )
+_OPERATOR = re.compile(r"([<>]=?) ?$")
+
+
+def _operator_before(text: str, start: int) -> str:
+    found = _OPERATOR.search(text, max(0, start - 3), start)
+    return found[1] if found else ""
 
 
 def _find_literals(text: str) -> Iterator[Value]:
@@ -47,7 +53,7 @@ def _find_literals(text: str) -> Iterator[Value]:
             # B-204 is an identifier, and can conflict with B-240. Q3 and COVID-19 are just names.
             key = re.sub(r"[-_]", "", key)
             kind = ("id " if re.search(r"\d{3}", key) else "name ") + re.split(r"\d", key)[0]
-        yield Literal(match[0], match.span(), kind, key)
+        yield Literal(match[0], match.span(), kind, key, _operator_before(text, match.start()))
 
 
 def _find_named_versions(text: str) -> Iterator[Value]:
@@ -56,7 +62,8 @@ def _find_named_versions(text: str) -> Iterator[Value]:
         number = next(find_quantities(rest), None)
         first_word = match.start() == 0 and re.match(r"[A-Z][a-z]+(?:ed|ly|out|ver) \d", match[0])
         if number and number.text == match[1] and not first_word:
-            yield Literal(match[1], match.span(1), "version", match[1])
+            operator = _operator_before(text, match.start(1))
+            yield Literal(match[1], match.span(1), "version", match[1], operator)
 
 
 _FINDERS: tuple[Callable[[str], Iterator[Value]], ...] = (

@@ -7,19 +7,12 @@ from dataclasses import replace
 from text_to_num import text2num
 
 from ..text.terms import term_of
-from .kinds import Bound, Date, Quantity
-from .units import find_unit
+from .kinds import Date, Quantity
+from .labels import scale_in, unit_in
+from .qualifiers import HEDGE, qualified
+from .units import CURRENCY_CODES, find_unit
 
-_HEDGES: dict[Bound, str] = {
-    "at least": "at least|no less than|no fewer than|a minimum of",
-    "at most": "at most|up to|no more than|a maximum of|as many as|as much as",
-    "above": "more than|just over|well over|over|above|greater than|in excess of|exceeding",
-    "below": "less than|fewer than|just under|under|below",
-    "nearly": "nearly|almost",
-    "about": "about|around|approximately|roughly|an estimated|close to|some|circa|approx.",
-}
-_BOUNDS = {words: bound for bound, hedges in _HEDGES.items() for words in hedges.split("|")}
-_SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _SHORT_SCALES = {"k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "tn": 1e12}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 _FRACTIONS = {"½": 0.5, "¼": 0.25, "¾": 0.75}
@@ -27,52 +20,71 @@ _SMALL = (
     "(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
     "|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)"
 )
-_SCALE = "(?:" + "|".join(_SCALES) + ")"
+_SCALE = "(?:" + "|".join(SCALES) + ")"
+NUMBER_WORDS = re.compile(rf"\b(?:{_SMALL}(?:[ -]{_SMALL})*|a)\b", re.IGNORECASE)
+_DASH = "[-−–‐‑‒﹣－]"
+_CODES = "|".join((*CURRENCY_CODES, "RMB"))
+_CURRENCY = rf"(?:\b(?-i:US|HK|CA?|AU?|NZ|NT|MX|R|S))?\$|[€£¥₹₩]|\b(?-i:{_CODES})"
 _QUANTITY = re.compile(
-    rf"""(?:\b(?P<hedge>{"|".join(map(re.escape, _BOUNDS))})\ |(?P<tilde>~\ ?))?
-    (?P<currency>(?:US)?[$€£¥₹]\ ?|\b(?:USD|EUR|GBP|INR|JPY|CAD|AUD|CHF)\ ?)?
+    rf"""(?P<hedge>{HEDGE})?(?P<figure>
+    (?P<minus>(?<![^\s(\[:=~<>≤≥])(?:{_DASH}|(?<!\w\ )—)(?=[^\sa-z]|[a-z]{{1,2}}\$)
+        |\b(?:minus|negative)\ )?
+    (?:(?P<currency>{_CURRENCY})\ ?(?P<owed>{_DASH})?)?
+    (?P<bracket>(?(currency)\((?=[\d,.]+\))|\((?=[\d,.]+\)\ ?%)))?
     (?:
-      (?P<minus>(?<![^\s(])[-−])?(?<!\d)(?:
+      (?<!\d)(?:
         (?:(?P<whole>\d{{1,3}})\ )?(?P<top>[1-7])/(?P<bottom>[2348])(?![\d/])
-        | (?P<digits>\d{{1,3}}(?:,\d{{3}}){{1,6}}(?!\d)|\d{{1,30}}|(?<![\w.])(?=\.\d)|(?=[½¼¾]))
+        | (?<![,.])(?P<dotted>\d{{1,3}}(?:[.\ ]\d{{3}}){{1,5}}(?=,\d\d?\b)
+            |\d{{1,3}}(?:\.\d{{3}}){{2,5}}
+            |\d{{1,6}}(?=,\d\d?(?![\d\])]|[,.]\d))|0(?=,\d))(?:,(?P<comma>\d{{1,6}}))?
+        | (?P<digits>\d{{1,3}}(?:(?:,\d\d){{0,3}}(?:[,'’\u202f\u2009]\d{{3}}){{1,6}})(?!\d)
+            |\d{{1,30}}|(?<![\w.])(?=\.\d)|(?=[½¼¾]))
           (?:\.(?P<decimals>\d{{1,30}})|\ ?(?P<vulgar>[½¼¾]))?
-      )(?P<nth>(?:st|nd|rd|th)\b)?
+      )(?(bracket)\))(?P<nth>(?:st|nd|rd|th)\b)?
       (?:[ -]?(?P<scale>{_SCALE})\b|(?P<short>k|mn?|bn?|tn)\b)?
     | \b(?P<words>(?:{_SMALL}|a(?=\ {_SCALE}))
         (?:(?:[ -]|\ -\ |(?<=hundred)\ and\ )(?:{_SMALL}|{_SCALE}))*)\b
     | \b(?P<ordinal>{"|".join(_ORDINALS)})\b
-    )(?P<plus>\+(?!\d))?""",
+    ))(?P<plus>\+(?!\d))?""",
     re.VERBOSE | re.IGNORECASE,
 )
+# Most sentences hold no amount, and this shows that several times faster.
+_LIKELY = re.compile(rf"[\d½¼¾]|\b(?:{_SMALL}|{_SCALE}|{'|'.join(_ORDINALS)})\b", re.IGNORECASE)
 _UNIT = re.compile(
-    r"[ -]?(?:(?P<percent>per ?cent\b)|(?:degrees? |[°º] ?)(?P<degrees>C|F|celsius|fahrenheit)\b"
+    r"[ -]?(?:(?P<points>(?:percentage|percent|%|basis)[ -]points?\b)|(?P<percent>per ?cent\b)"
+    r"|(?:degrees? |[°º] ?)(?P<degrees>C|F|celsius|fahrenheit)\b"
     r"|(?P<square>(?:square|sq\.?) )?(?P<word>[%€$£]|[^\W\d_]+(?:/[hs]\b|[²2]\b)?)"
     r"(?P<hourly> (?:per|an) hour\b)?)",
     re.IGNORECASE,
 )
+_CODE_AFTER = re.compile(rf" ({_CODES})\b")
+_IN_DIGITS = re.compile(r" \(([\d,]+)\)")
+_LABEL = re.compile(r"([^:;]+): $")
 _NUMBERING = re.compile(r"\b(?:steps?|passages?) $", re.IGNORECASE)
 _RANGE_JOINT = re.compile(r" ?[-–—] ?| to | and ")
 
 
-def _amount(match: re.Match[str]) -> tuple[float, float] | None:
-    """Return the amount and the place of its last digit."""
+def _amount(match: re.Match[str]) -> tuple[float, float, float] | None:
+    """Return the amount, the place of its last digit, and its scale."""
+    sign = -1 if match["minus"] or match["owed"] or match["bracket"] else 1
     if match["ordinal"]:
-        return _ORDINALS.index(match["ordinal"].lower()) + 1, 1
+        return _ORDINALS.index(match["ordinal"].lower()) + 1, 1, 1
     if words := (match["words"] or "").lower():
         try:
             amount = float(text2num(re.sub(r"^a ", "one ", words).replace(" - ", "-"), "en"))
         except ValueError:  # two numbers in a row, such as "two three"
             return None
-        return amount, _SCALES.get(words.split()[-1], 1)
+        scale = SCALES.get(words.split()[-1], 1)
+        return sign * amount, scale, scale
     if match["top"]:
-        return int(match["whole"] or 0) + int(match["top"]) / int(match["bottom"]), 0.01
-    decimals = match["decimals"] or ""
-    amount = float(f"0{match['digits'].replace(',', '')}.{decimals}")
-    amount += _FRACTIONS.get(match["vulgar"], 0)
-    scale = _SCALES.get((match["scale"] or "").lower(), 1.0)
+        return int(match["whole"] or 0) + int(match["top"]) / int(match["bottom"]), 0.01, 1
+    decimals = match["decimals"] or match["comma"] or ""
+    digits = re.sub(r"\D", "", match["dotted"] or match["digits"])
+    amount = float(f"0{digits}.{decimals}") + _FRACTIONS.get(match["vulgar"], 0)
+    scale = SCALES.get((match["scale"] or "").lower(), 1.0)
     if _is_short_scale(match):
         scale = _SHORT_SCALES[match["short"].lower()]
-    return amount * scale * (-1 if match["minus"] else 1), scale / 10 ** len(decimals)
+    return amount * scale * sign, scale / 10 ** len(decimals), scale
 
 
 def _is_short_scale(match: re.Match[str]) -> bool:
@@ -81,6 +93,8 @@ def _is_short_scale(match: re.Match[str]) -> bool:
 
 
 def _unit(match: re.Match[str]) -> tuple[str, str] | None:
+    if match["points"]:
+        return find_unit("bp" if match["points"].lower().startswith("basis") else "pp")
     if match["percent"]:
         return find_unit("%")
     if match["degrees"]:
@@ -94,61 +108,88 @@ def _unit(match: re.Match[str]) -> tuple[str, str] | None:
 def _read(match: re.Match[str], text: str) -> Quantity | None:
     if not (number := _amount(match)):
         return None
+    amount, step, scale = number
     end = match.start("short") if match["short"] and not _is_short_scale(match) else match.end()
+    again = _IN_DIGITS.match(text, end) if match["words"] else None
+    if again and again[1].replace(",", "") == f"{amount:.0f}":
+        end = again.end()  # "ninety (90)" is one amount; "ninety (60)" is two
     ordinal = bool(match["nth"] or match["ordinal"])
-    unit = find_unit(match["currency"].strip()) if match["currency"] else None
+    unit = find_unit(match["currency"]) if match["currency"] else None
     noun = None
-    if not unit and (following := _UNIT.match(text, end)):
+    if unit and (code := _CODE_AFTER.match(text, end)):
+        unit, end = find_unit(code[1]), code.end()
+    elif not unit and (following := _UNIT.match(text, end)):
         if not ordinal and (unit := _unit(following)):
-            end = (
-                following.end("word")
-                if unit[1] != "speed" and following["word"]
-                else following.end()
-            )
+            is_word = unit[1] != "speed" and following["word"]
+            end = following.end("word") if is_word else following.end()
         elif following["word"]:
             noun = term_of(following["word"])
-    if not unit and (match["words"] or match["ordinal"] or "").lower() in (
-        "one",
-        "first",
-        "second",
-    ):
+    word = (match["words"] or match["ordinal"] or "").lower()
+    if not (unit or again) and word in ("one", "first", "second"):
         return None  # far more often a pronoun or an adverb than an amount
     if _NUMBERING.search(text, max(0, match.start() - 10), match.start()):
         return None
-    bound = _BOUNDS.get((match["hedge"] or "").lower(), "exact")
-    bound = "about" if match["tilde"] else "at least" if match["plus"] else bound
     name, dimension = unit or (None, None)
     span = match.start(), end
-    return Quantity(text[slice(*span)], span, *number, bound, name, dimension, noun, ordinal)
-
-
-def _as_range(low: Quantity, high: Quantity) -> tuple[Quantity, Quantity]:
-    """Give "5" in "5 to 10 million km" the scale and the unit of its other end."""
-    scale = next((size for name, size in _SCALES.items() if name in high.text), 1.0)
-    if low.amount * scale < high.amount and not re.search(_SCALE, low.text):
-        low = replace(low, amount=low.amount * scale, step=low.step * scale)
-    unit, dimension = low.unit or high.unit, low.dimension or high.dimension
-    return (
-        replace(low, unit=unit, dimension=dimension, noun=high.noun, range_end="low"),
-        replace(
-            high, unit=high.unit or unit, dimension=high.dimension or dimension, range_end="high"
-        ),
+    quantity = Quantity(
+        text[slice(*span)],
+        span,
+        amount,
+        step,
+        unit=name,
+        dimension=dimension,
+        noun=noun,
+        ordinal=ordinal,
+        figure=(match.start("figure"), end),
+        scale=scale,
     )
+    return qualified(_under_its_label(quantity, text), match["hedge"] or match["plus"] or "", text)
+
+
+def _under_its_label(quantity: Quantity, text: str) -> Quantity:
+    """Give the 20 of "weight (kg): 20" its unit, and that of "Sales ($m): 20" its scale."""
+    start = quantity.span[0]
+    if quantity.noun or not (label := _LABEL.search(text, max(0, start - 60), start)):
+        return quantity
+    sign, word = scale_in(label[1]) or ("", "")
+    if word and quantity.scale == 1 and quantity.dimension in (None, "money"):
+        size = SCALES[word]
+        amount, step = quantity.amount * size, quantity.step * size
+        quantity = replace(quantity, amount=amount, step=step, scale=size)
+    unit = find_unit(sign.strip() or (unit_in(label[1].strip()) or ("", ""))[1])
+    if unit and not quantity.unit:
+        return replace(quantity, unit=unit[0], dimension=unit[1])
+    return quantity
+
+
+def _joined(first: Quantity, last: Quantity) -> tuple[Quantity, Quantity]:
+    """Give "5" in "5 to 10 million km" the scale and the unit of its other end."""
+    if first.scale == 1 and first.amount * last.scale < last.amount * (10 if last.change else 1):
+        amount, step = first.amount * last.scale, first.step * last.scale
+        first = replace(first, amount=amount, step=step, scale=last.scale)
+    unit, dimension = first.unit or last.unit, first.dimension or last.dimension
+    first = replace(first, unit=unit, dimension=dimension, noun=last.noun)
+    last = replace(last, unit=last.unit or unit, dimension=last.dimension or dimension)
+    if last.change:
+        return first, last
+    return replace(first, range_end="low"), replace(last, range_end="high")
 
 
 def find_quantities(text: str) -> Iterator[Quantity | Date]:
     """Yield the amounts in `text`. A bare number that looks like a year is a date."""
     found: list[Quantity] = []
-    for match in _QUANTITY.finditer(text):
+    for match in _QUANTITY.finditer(text) if _LIKELY.search(text) else ():
         if (found and match.start() < found[-1].span[1]) or not (quantity := _read(match, text)):
             continue
         if found and (joint := _RANGE_JOINT.fullmatch(text, found[-1].span[1], match.start())):
             between = text[: found[-1].span[0]].lower().endswith("between ")
-            if found[-1].amount < quantity.amount and (between or joint[0] != " and "):
-                found[-1], quantity = _as_range(found[-1], quantity)
+            in_order = found[-1].amount < quantity.amount or quantity.change == "to"
+            if in_order and (between or joint[0] != " and ") and found[-1].change != "by":
+                found[-1], quantity = _joined(found[-1], quantity)
         found.append(quantity)
     for quantity in found:
-        if re.fullmatch(r"1[5-9]\d\d|20\d\d", quantity.text) and not quantity.unit:
+        is_year = re.fullmatch(r"1[5-9]\d\d|20\d\d", quantity.text)
+        if is_year and not quantity.unit and quantity.scale == 1:
             yield Date(quantity.text, quantity.span, ((int(quantity.amount), None, None),))
         else:
             yield quantity

@@ -1,9 +1,14 @@
-"""Machine dates and times, written as people write them."""
+"""Dates, times and amounts, written as people write them."""
 
+import math
 import re
 
 from .calendar import MONTHS, find_dates
+from .kinds import Date, Quantity
+from .quantities import NUMBER_WORDS
 
+_SIGN = re.compile(r"^(?:[-−–—]|minus |negative )|(?<=[$€£])[-−–]|[()]", re.IGNORECASE)
+_DIGITS = re.compile(r"\.?\d(?:[\d.,/ ]*\d)?")
 _ISO_DATE = re.compile(r"(?<![\w/=-])(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?:T00:00:00Z?$|(T)|\b(?!-))")
 _HOURS = re.compile(r"(\d\d?):(\d\d?) ?[-–] ?(\d\d?):(\d\d?)")
 
@@ -17,6 +22,30 @@ def is_time_range(value: str) -> bool:
     return _HOURS.fullmatch(value) is not None
 
 
+def date_words(date: Date) -> str:
+    year, month, day = date.readings[0]
+    return " ".join(map(str, filter(None, (day, month and MONTHS[month - 1], year))))
+
+
+def number_words(amount: float, places: int = 2) -> str:
+    """Write a number with no more decimals than it needs."""
+    digits = f"{round(amount, places) + 0.0:,.{places}f}"
+    return digits.rstrip("0").rstrip(".") if places else digits
+
+
+def written_like(amount: float, model: Quantity, places: int | None = None) -> str:
+    """Write an amount in the unit and the scale of another, and by default to its decimals."""
+    own = max(0, round(-math.log10(model.step / model.scale)))
+    digits = f"{abs(amount) / model.scale:,.{own}f}"
+    if places is not None and places > own:
+        digits = max(digits, number_words(abs(amount) / model.scale, places), key=len)
+    sign = "-" * (amount < 0 and float(digits.replace(",", "")) != 0)
+    frame = _SIGN.sub("", model.unhedged)
+    if not (old := _DIGITS.search(frame) or NUMBER_WORDS.search(frame)):
+        return sign + digits
+    return sign + frame[: old.start()] + digits + frame[old.end() :]
+
+
 def spell_out(value: str) -> str:
     """Turn 1961-04-09 into 9 April 1961, and 9:00-17:00 into opening hours."""
     if hours := _HOURS.fullmatch(value):
@@ -26,8 +55,7 @@ def spell_out(value: str) -> str:
             return f"from {_clock(start_hour, start_minute)} until {_clock(end_hour, end_minute)}"
     date = next(find_dates(value), None) if value[:1].isdigit() else None
     if date and date.text == value and len(date.readings) == 1:
-        year, month, day = date.readings[0]
-        return " ".join(map(str, filter(None, (day, month and MONTHS[month - 1], year))))
+        return date_words(date)
     return _ISO_DATE.sub(
         lambda date: f"{int(date[3])} {MONTHS[int(date[2]) - 1]} {date[1]}{' ' if date[4] else ''}",
         value,

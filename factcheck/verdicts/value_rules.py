@@ -1,6 +1,6 @@
 """The rules on exact values."""
 
-from ..values import Comparison, Literal
+from ..values import Comparison, Literal, Quantity
 from .case import Case, Ruling
 
 # Nobody paraphrases these, so one that the reference lacks is made up.
@@ -16,10 +16,22 @@ def wrong_value(case: Case) -> Ruling | None:
         if each.status == "differs" and each.evidence is not None:
             fact = case.alignment.evidence[each.evidence]
             correction = each.stated.text if each.stated and not each.dissent else None
+            if lead := _misread_part(each):
+                span, correction = (max(0, span[0] - lead), span[1]), None
             return Ruling("contradicted", "value differs", span, [fact], correction)
         if _is_invented(each):
             return Ruling("unsupported", "value absent", span, case.cited)
     return None
+
+
+def _misread_part(comparison: Comparison) -> int:
+    """Where an amount is right and its "by" or "to" is not, return how far back that starts."""
+    value, stated = comparison.value, comparison.stated
+    if isinstance(value, Quantity) and isinstance(stated, Quantity):
+        parts = {value.change, stated.change}
+        if value.change and value.amount == stated.amount and len(parts - {None}) == 2:
+            return len(value.change) + 1
+    return 0
 
 
 def _is_invented(comparison: Comparison) -> bool:

@@ -1,0 +1,43 @@
+"""Putting an amount's rounded or converted form beside it, since an encoder can do neither."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..text.rewrite import Edit, Rewrite
+from ..types import Fact
+from ..values import Comparison, Date, Quantity
+from ..values.kinds import SIDE
+from ..values.spelling import written_like
+
+
+def glossed(facts: Sequence[Fact], values: Sequence[Comparison]) -> tuple[Fact, ...]:
+    """Make "$3,124,000,000" read "$3.1 billion" too, for a claim that rounds it so."""
+    edits: defaultdict[int, set[Edit]] = defaultdict(set)
+    for each in values:
+        if each.status == "equal" and each.stated and each.evidence is not None:
+            start, end = each.stated.span
+            gloss = _gloss(each)
+            if gloss and facts[each.evidence].reading[start:end] == each.stated.text:
+                edits[each.evidence].add(Edit(end, end, f" ({gloss})"))
+    return tuple(
+        replace(fact, reading=Rewrite(fact.reading, sorted(edits[index])).text)
+        if index in edits
+        else fact
+        for index, fact in enumerate(facts)
+    )
+
+
+def _gloss(comparison: Comparison) -> str | None:
+    value, stated = comparison.value, comparison.stated
+    if isinstance(value, Date):
+        return value.text if value.relative and len(value.readings) > 2 else None
+    if not (isinstance(value, Quantity) and isinstance(stated, Quantity)) or value.same_as(stated):
+        return None
+    amount = value.in_own_unit(stated)
+    if amount is None or (SIDE[value.bound] and value.unit == stated.unit):
+        return None
+    gloss = written_like(amount, value)
+    if amount < 0 < value.amount:
+        gloss = f"down {written_like(-amount, value)}"
+    return None if gloss.replace(",", "") in stated.text.replace(",", "") else gloss

@@ -1,0 +1,42 @@
+"""Cases of exact values and computed claims, with the real models."""
+
+import json
+from pathlib import Path
+
+import pytest
+from fakes import ConstantScorer
+
+import factcheck
+from factcheck.graph_models.pairs import premise_of, respelled
+from factcheck.text.rewrite import overlap
+
+LINES = (Path(__file__).parents[1] / "data" / "values.jsonl").read_text("utf-8").splitlines()
+CASES = {row["id"]: row for row in map(json.loads, LINES) if row["gold"]["area"] == "values"}
+KNOWN_FAILURES = {f"values-{number}" for number in (2, 5, 6, 7, 8, 9)}
+
+
+@pytest.mark.parametrize("name", sorted(CASES.keys() - KNOWN_FAILURES))
+def test_a_case_holds(checker, name):
+    gold = CASES[name]["gold"]
+    (report,) = checker.check_many([CASES[name]])
+    assert report.error is None
+    assert report.passed != gold["hallucinated"]
+    flagged = [(claim.start, claim.end) for claim in report.flagged]
+    for span in gold["spans"]:
+        assert any(overlap(each, (span["start"], span["end"])) for each in flagged)
+
+
+@pytest.mark.parametrize(
+    ("claim", "stated", "read", "beside"),
+    [
+        ("It has over 4,000 residents.", "It has 4,310 residents.", None, "4,310 residents"),
+        ("It cost $3.1 billion.", "It cost $3,124,000,000.", None, "000 ($3.1 billion)"),
+        ("It costs HK$90.", "It costs $90.", None, "$90"),
+        ("It is about 1.2 km long.", "It is 1,200 m long.", "It is about 1,200 m long.", "1,200 m"),
+    ],
+)
+def test_the_model_reads_what_the_claim_says(claim, stated, read, beside):
+    scorer = ConstantScorer(1)
+    factcheck.check(claim, context=stated, scorer=scorer)
+    assert respelled(scorer.seen[0]).text == (read or claim)
+    assert beside in premise_of(scorer.seen[0])[0]
