@@ -17,11 +17,12 @@ import factcheck
 from factcheck.extractors.amr_edges import AmrEdges
 from factcheck.extractors.llm import LLMExtractor
 from factcheck.graph_models.llm import LLMScorer
+from factcheck.inputs.row_files import count_rows, read_rows
 from factcheck.llm import LLM
 from factcheck.probe import Probe
 from factcheck.probe.grading import Grader
 from factcheck.probe.questions import Question
-from factcheck.references.sheets import sheet_rows
+from factcheck.references.sheets import sheet_facts
 from factcheck.text.segment import Segmenter, segment
 from factcheck.values import find_values
 from factcheck.values.spelling import spell_out
@@ -92,11 +93,13 @@ def test_values(first, second):
 
 
 @fuzz
-@given(st.lists(st.lists(amounts | words, max_size=3), max_size=5), st.sampled_from(",;\t"))
+@given(st.lists(st.lists(amounts | words, max_size=3), max_size=8), st.sampled_from(",;\t"))
 def test_tables(tmp_path, rows, separator):
     (path := tmp_path / "t.csv").write_text("\n".join(map(separator.join, rows)), "utf-8")
     with suppress(factcheck.InputError):
-        assert len({len(line.cells) for line in sheet_rows(path)}) <= 1
+        assert all(fact.source for fact in sheet_facts(path))
+        assert count_rows(path) <= len(rows)
+        list(read_rows(path))
         factcheck.Checker(context=path, kg=path)
 
 

@@ -1,6 +1,7 @@
 """Reading rows from JSONL and CSV, one at a time."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -8,6 +9,7 @@ from typing import IO
 from ..errors import InputError
 from ..system import tables
 from ..system.files import decode, format_of, numbered_lines, open_bytes, parse_json
+from ..text.terms import words_of_key
 from .row_shapes import KNOWN_KEYS, Fields, cell_value, to_row
 from .rows import Row
 
@@ -30,7 +32,7 @@ def count_rows(path: Path) -> int | None:
     if path == STANDARD_INPUT or not path.is_file():
         return None
     if format_of(path) in tables.FORMATS:
-        return sum(1 for _ in tables.read_table(path)) - 1
+        return sum(1 for table in _tables(path, None) for _ in table.rows)
     with open_bytes(path) as lines:
         return sum(1 for _, line in numbered_lines(lines, path) if line.strip())
 
@@ -49,21 +51,36 @@ def _json_rows(lines: IO[bytes], name: object, fields: Fields | None) -> Iterato
             yield Row(id=str(number), error=str(error))
 
 
+def _keys(fields: Fields | None, *names: str) -> set[str]:
+    """Return the keys of the columns that these fields are read from."""
+    chosen = (key for name, key in (fields or {}).items() if name in names)
+    return {*map(_key, chosen), *(key for name in names for key in KNOWN_KEYS[name])}
+
+
+def _key(column: str) -> str:
+    return tables.column_key(words_of_key(column))
+
+
+def _tables(path: Path, fields: Fields | None) -> Iterator[tables.Table]:
+    return tables.read_tables(path, _keys(fields, "response", "context"))
+
+
 def _table_rows(path: Path, fields: Fields | None) -> Iterator[Row]:
-    lines = tables.read_table(path)
-    header = next(lines, tables.Line(0, [])).cells
-    text_keys = [(fields or {}).get(name) for name in ("response", "question")]
-    plain = {
-        tables.column_key(key)
-        for key in (*filter(None, text_keys), *KNOWN_KEYS["response"], *KNOWN_KEYS["question"])
-    }
-    for number, cells, fault in lines:
-        item = {
-            column: (cell or None) if tables.column_key(column) in plain else cell_value(cell)
-            for column, cell in zip(header, cells, strict=True)
-        }
-        yield (
-            Row(id=str(number), error=fault)
-            if fault
-            else to_row(item, f"{path}:{number}", str(number), fields)
-        )
+    plain, used = _keys(fields, "response", "question"), _keys(fields, *KNOWN_KEYS)
+    for table in _tables(path, fields):
+        header, keys = table.header.cells, list(map(_key, table.header.cells))
+        for key in (key for key, count in Counter(keys).items() if count > 1 and key in used):
+            raise InputError(
+                f'{path}:{table.header.number}: two columns are called "{key}", and only one '
+                "would be read. Rename the other."
+            )
+        for number, cells, _, fault in table.rows:
+            item = {
+                column: (cell or None) if key in plain else cell_value(cell)
+                for column, key, cell in zip(header, keys, cells, strict=True)
+            }
+            yield (
+                Row(id=str(number), error=fault)
+                if fault
+                else to_row(item, f"{path}:{number}", str(number), fields)
+            )

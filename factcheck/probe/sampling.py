@@ -11,6 +11,7 @@ from ..references.kg.catalog import key_of
 from ..references.kg.reference import GraphReference
 from ..references.kg.statements import Statement, is_unnamed
 from ..references.kg.store import Pattern, Triple, is_blank
+from ..references.kg.tabular import REMARK
 from ..references.kg.vocabulary import is_fact
 from ..references.kg.wording import literal_words, local_name
 from ..system.tables import column_key
@@ -77,6 +78,7 @@ class Sampler:
     def sample(self, count: int, relations: Collection[str]) -> list[SampledFact]:
         """Draw evenly from the relations, and in each from rare, middling and popular subjects."""
         chosen = sorted(set(map(self.find_relation, relations)) or self._graph.schema.used)
+        chosen = [relation for relation in chosen if not relation.startswith(REMARK)]
         if not chosen:
             raise SettingsError(
                 "This endpoint is too large to list its relations. Give their IRIs."

@@ -1,160 +1,279 @@
-"""A table of facts, with each value written one way. What could be read two ways is refused."""
+"""A CSV or TSV file as a reference: its rows with each cell read, and one fact a cell."""
 
-import re
-import unicodedata
-from collections import Counter, defaultdict
+import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
-from itertools import chain, islice
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain, islice, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import InputError
-from ..system.tables import Line, column_key, read_table, separator_of
+from ..system.headers import Line, column_key, is_value, words_over_values
+from ..system.limits import MAX_CELLS
+from ..system.tables import Table, read_tables
 from ..text.terms import words_of_key
 from ..types import Fact
+from ..values.labels import is_unit_of, move_unit, with_unit
+from ..values.spelling import spell_out
 from ..values.units import find_unit
+from .cells import Cell, Column, narrow, settle_all
+from .passages import passage_facts
 from .records import record_facts
+from .totals import Totals
 
-_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|(?<=/)\d\d)((?: \d\d?:\d\d.{0,6})?)")
-_DATE_COLUMN = re.compile(
-    r"(?:^|_)(?:date|born|died|dob|founded|opened|released|launched|created|updated|expires)"
-    r"(?:_(?:at|on|of_\w+))?$"
-)
-_SERIAL = re.compile(r"[1-6]\d{4}(?:\.\d+)?")
-_AMOUNT = re.compile(r"([-$€£ ]*)(\d[\d.,' ]*\d|\d)((?:[eE][+-]\d\d?)?)( ?[%$€£]| [A-Za-z]{1,4}|)")
-_MISSING = frozenset("NaN nan n/a N/A null NULL #N/A #REF! #VALUE! #DIV/0! #NAME?".split())
+_KNOWN_COLUMNS = frozenset("name product_name title id sku subject predicate object".split())
 _SAMPLE = 50
+_SHORT_CELL = 120  # a longer one is prose, and is read by the sentence
+_MAX_UNIT_COLUMNS = 8
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def _written_with(mark: str) -> re.Pattern[str]:
-    group = "[.' ]" if mark == "," else "[,' ]"
-    return re.compile(rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+)(?:{re.escape(mark)}\d+)?")
+class Sheet(NamedTuple):
+    """One table of a file, with its cells as they are written."""
+
+    header: list[str]
+    titles: list[Line]
+    sample: list[Line]
+    rows: Iterator[Line]
+    """All of them, the sample too."""
+    separator: str
 
 
-_NUMBERS = {mark: _written_with(mark) for mark in ".,"}
+class Row(NamedTuple):
+    line: Line
+    cells: list[Cell]
+    summary: str | None
+    """For a row that sums up the others, "total" or "average"."""
+    is_note: bool
+    """Whether it is a lone cell under the table, such as the line that gives its source."""
 
 
-def _marks(digits: str) -> list[str]:
-    """Return the decimal marks under which these digits are a number."""
-    return [mark for mark, number in _NUMBERS.items() if number.fullmatch(digits)]
+def read_sheets(path: Path) -> Iterator[Sheet]:
+    """Yield the file's tables. A row that does not fit its header stops the reading."""
+    for table in read_tables(path, _KNOWN_COLUMNS):
+        rows = map(_whole, table.rows)
+        header, sample = _header(table, list(islice(rows, _SAMPLE)), path)
+        if _counts_rows(header, sample):
+            header, sample = header[1:], list(map(_without_first, sample))
+            rows = map(_without_first, rows)
+        yield Sheet(header, table.titles, sample, chain(sample, rows), table.separator)
 
 
-class _Habits:
-    """What each column's clear cells show of how its unclear ones are written."""
-
-    def __init__(self, path: Path) -> None:
-        self.day_first: defaultdict[int, set[bool]] = defaultdict(set)
-        self._marks: defaultdict[int, set[str]] = defaultdict(set)
-        for line in read_table(path):
-            for column, cell in enumerate(line.cells):
-                if date := _DATE.fullmatch(cell):
-                    if (int(date[1]) > 12) != (int(date[3]) > 12):
-                        self.day_first[column].add(int(date[1]) > 12)
-                elif (amount := _AMOUNT.fullmatch(_narrow(cell))) and len(_marks(amount[2])) == 1:
-                    self._marks[column].update(_marks(amount[2]))
-        # Semicolons separate cells mostly where the comma is the decimal mark.
-        self._usual = set().union(*self._marks.values()) or (
-            set() if separator_of(path) == ";" else {"."}
-        )
-
-    def marks(self, column: int) -> set[str]:
-        return self._marks[column] or self._usual
+def _whole(row: Line) -> Line:
+    if row.fault:
+        raise InputError(row.fault)
+    return row
 
 
-def _narrow(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).replace("−", "-").replace("’", "'")
+def _counts_rows(header: Sequence[str], sample: Sequence[Line]) -> bool:
+    """Say whether the first column holds only the row numbers that pandas and R write."""
+    numbers = [row.cells[0] for row in sample if row.cells[0].isdecimal()]
+    if column_key(header[0]) not in ("", "unnamed_0") or len(numbers) < max(1, len(sample)):
+        return False
+    counted = [str(number) for number in range(len(numbers) + 1)]
+    return bool(header[1:]) and numbers in (counted[:-1], counted[1:])
 
 
-def sheet_rows(path: Path) -> Iterator[Line]:
-    """Yield the header, then the rows. A row that does not fit stops the reading."""
-    habits, lines = _Habits(path), read_table(path)
-    if not (top := list(islice(lines, _SAMPLE))):
-        return
-    header, rows = _header(top, path)
-    yield Line(top[0].number, header)
-    is_date = [bool(_DATE_COLUMN.search(column_key(words_of_key(name)))) for name in header]
-    for number, cells, fault in chain(rows, lines):
-        if fault:
-            raise InputError(fault)
-        place = f"{path}:{number}"
-        for cell in (cell for cell, dated in zip(cells, is_date, strict=True) if dated):
-            if _SERIAL.fullmatch(cell):
-                raise InputError(
-                    f"{place}: {cell} looks like a spreadsheet's day number, not a date. "
-                    "Format the column as dates, and export it again."
-                )
-        yield Line(number, [_plain(cell, habits, at, place) for at, cell in enumerate(cells)])
+def _without_first(row: Line) -> Line:
+    return row._replace(cells=row.cells[1:])
+
+
+def _header(table: Table, sample: list[Line], path: Path) -> tuple[list[str], list[Line]]:
+    """Take a row of units into the header, and refuse any other header of two rows."""
+    header, second = list(map(narrow, table.header.cells)), sample[0]
+    units = [narrow(cell).strip("()[] ") for cell in second.cells]
+    is_over_values = words_over_values(second._replace(cells=list(_distinct(units))), sample[1:])
+    # A name over several columns has empty cells or repeats beside it. A title has neither.
+    for above in () if table.header.after_gap else table.titles[-1:]:
+        if above.filled[1:] and len(set(above.filled)) < above.width:
+            raise _two_headers(path, table.header)
+    if is_over_values and column_key(units[0]) in ("", "unit", "units") and _are_units(second):
+        header[1:] = [
+            f"{name} ({unit})" if unit and not name.endswith(")") else name
+            for name, unit in zip(header[1:], units[1:], strict=True)
+        ]
+        sample = sample[1:]
+    elif is_over_values and any(
+        header[at] in ("", header[at - 1]) and units[at] not in ("", units[at - 1])
+        for at in range(1, len(header))
+    ):  # unlike `Free,Free,Unlimited`, these words divide a name that two columns share
+        raise _two_headers(path, second)
+    return list(_distinct(header)), sample
+
+
+def _are_units(line: Line) -> bool:
+    cells = map(narrow, line.filled)
+    return any(cell[0] in "([" or find_unit(cell) for cell in cells)
+
+
+def _two_headers(path: Path, second: Line) -> InputError:
+    return InputError(
+        f"{path}:{second.number}: this looks like a second row of headers. Join the two into one."
+    )
+
+
+def _distinct(names: Sequence[str]) -> Iterator[str]:
+    """Two columns of one name must not be taken for one."""
+    seen: Counter[str] = Counter()
+    for name in names:
+        yield name and name + " " * seen[name]
+        seen[name] += 1
+
+
+def unit_columns(header: Sequence[str]) -> dict[int, int]:
+    """Return, for a column such as "price", the place of its "currency" or "unit"."""
+    labels = [words_of_key(name.strip()) for name in header]
+    units = [at for at, label in enumerate(labels) if "unit" in label.lower() or "rrency" in label]
+    return {
+        at: unit
+        for unit in units[:_MAX_UNIT_COLUMNS]
+        for at, label in enumerate(labels)
+        if is_unit_of(labels[unit], label)
+    }
+
+
+def columns_of(sheet: Sheet) -> list[Column]:
+    with_units = unit_columns(sheet.header)
+    return [Column(name.strip(), at in with_units) for at, name in enumerate(sheet.header)]
+
+
+def read_rows(sheet: Sheet, columns: Sequence[Column], name_column: int) -> Iterator[Row]:
+    """Read a table whose columns have been settled."""
+    totals, units, in_notes = Totals(len(columns)), unit_columns(sheet.header), False
+    for line, following in pairwise(chain(sheet.rows, [Line(0, [], after_gap=True)])):
+        cells = [each.read(narrow(cell)) for each, cell in zip(columns, line.cells, strict=True)]
+        values = [cell.value for cell in cells]
+        in_notes = len(columns) > 1 and (in_notes or line.after_gap) and line.width == 1
+        is_note = in_notes and " " in line.cells[0]
+        summary = totals.kind_of(values, line.cells[name_column], following.after_gap)
+        for at, unit in units.items():
+            if values[unit]:
+                cells[at] = cells[at]._replace(value=with_unit(values[at], values[unit]))
+        yield Row(line, cells, summary, is_note)
 
 
 def sheet_facts(path: Path) -> Iterator[Fact]:
-    rows = sheet_rows(path)
-    header = next(rows, Line(0, [])).cells
-    for row in rows:
-        cells = zip(header, row.cells, strict=True)
-        record = {name: cell for name, cell in cells if cell or name.strip()}
-        yield from record_facts(record, f"{path}:{row.number}")
+    """Yield a fact for each cell, with `triple` = (row's name, column, value).
+
+    Its `text` shows the cell as the file has it. Where the cell is empty, or could be read two
+    ways, the value is "unknown" and the fact is not `exclusive`. Its `source` is the file and
+    line, unless the row has an id, URL or source of its own.
+
+    A row of totals or averages is no record, so its cells are the `field` facts whose `triple`
+    is None. They are evidence like any other, and must be left out of sums and counts.
+    """
+    tables = _settled_columns(path)
+    for sheet, columns in zip(read_sheets(path), tables, strict=True):
+        details = [line for line in sheet.titles if line.filled[1:]]
+        for line in details if details[1:] else ():
+            yield from passage_facts(": ".join(line.filled), f"{path}:{line.number}")
+        # Where a file has several tables, only their titles tell one's rows from another's.
+        title = " ".join(sheet.titles[-1].filled) if tables[1:] and sheet.titles else ""
+        yield from _Facts(sheet, columns, path, title)
 
 
-def _header(top: Sequence[Line], path: Path) -> tuple[list[str], Sequence[Line]]:
-    """Take a row of units into the header, and refuse any other second header."""
-    header, rows = list(map(_narrow, top[0].cells)), top[1:]
-    second = [cell.strip("()[] ") for cell in rows[0].cells] if rows[2:] else []
-    over_numbers = [
-        cell
-        for column, cell in enumerate(second)
-        if cell not in ("", *_MISSING) and all(_is_value(row.cells[column]) for row in rows[1:])
-    ]
-    if over_numbers and not any(map(_is_value, second)):
-        if all(map(find_unit, over_numbers)) and not second[0]:
-            header = [
-                f"{name} ({unit})" if unit and not name.endswith(")") else name
-                for name, unit in zip(header, second, strict=True)
-            ]
-            rows = rows[1:]
-        elif over_numbers[1:] or "" in header[1:] or len(set(header)) < len(header):
-            raise InputError(
-                f"{path}:{rows[0].number}: this looks like a second row of headers. "
-                "Join the two into one."
+def _settled_columns(path: Path) -> list[list[Column]]:
+    tables, cells, separator = [], 0, ","
+    for sheet in read_sheets(path):
+        tables.append(columns := columns_of(sheet))
+        separator = sheet.separator
+        for row in sheet.rows:
+            if (cells := cells + len(columns)) > MAX_CELLS:
+                raise InputError(
+                    f"{path}:{row.number}: the table is over the limit of {MAX_CELLS:,} cells. "
+                    f"Run `factcheck index {path} -o DIR`, and give that folder as a graph."
+                )
+            for column, cell in zip(columns, row.cells, strict=True):
+                column.see(narrow(cell))
+    settle_all(chain.from_iterable(tables), separator)
+    return tables
+
+
+class _Facts:
+    """One table's facts. What a record works out for itself, a table does once for all rows."""
+
+    def __init__(self, sheet: Sheet, columns: Sequence[Column], path: Path, title: str) -> None:
+        self._sheet, self._columns, self._path = sheet, columns, path
+        self._title = title[:_SHORT_CELL]
+        self._keys = [name.strip() for name in sheet.header]
+        # A record whose fields hold their own places shows which are its name and its source.
+        places = {key: str(at) for at, key in reversed(list(enumerate(self._keys)))}
+        probe = next(record_facts(places, ""))
+        self._source = int(probe.source) if probe.source else None
+        self._name = int(probe.owners[0]) if probe.owners else _name_column(sheet)
+        self._is_pairs = len(columns) == 2 and bool(probe.owners) and "value" in self._keys
+        self._words = lru_cache(16_384)(self._cell_words)  # cells repeat, and can share their texts
+
+    def __iter__(self) -> Iterator[Fact]:
+        for row in read_rows(self._sheet, self._columns, self._name or 0):
+            place = f"{self._path}:{row.line.number}"
+            if row.is_note:
+                yield from passage_facts(row.line.cells[0], place)
+            else:
+                yield from self._row_facts(row, place)
+
+    def _row_facts(self, row: Row, place: str) -> Iterator[Fact]:
+        source = _short(row, self._source) or place
+        name = _short(row, self._name)
+        if row.summary:
+            name = next(filter(_is_name, row.line.cells), row.summary.title()).rstrip(":")
+        owners = (name,) if name else ()
+        lead = ", ".join(filter(None, (name, self._title)))
+        for at, (written, cell) in enumerate(zip(row.line.cells, row.cells, strict=True)):
+            key = self._keys[at]
+            if not (written or (key and not row.summary)):
+                continue
+            if name and (written.rstrip(":") == name if row.summary else at == self._name):
+                if row.summary or self._is_pairs:
+                    continue
+                subject, heading = "", self._title
+            elif self._is_pairs and name and not row.summary:
+                key, subject, heading = name, "", self._title
+            else:
+                subject, heading = name, lead
+            if len(cell.value) > _SHORT_CELL:
+                for fact in record_facts({key: cell.value}, source):
+                    under = ", ".join(filter(None, (heading, fact.lead)))
+                    yield replace(fact, source=source, lead=under, owners=owners)
+                continue
+            text, reading, label, words = self._words(at, key, written, cell)
+            yield Fact(
+                text,
+                reading,
+                source,
+                "field",
+                heading,
+                path=self._keys[at],
+                triple=None if row.summary else (subject, label, words),
+                exclusive=bool(cell.value),
+                owners=owners,
             )
-    # Two columns of one name must not overwrite each other.
-    seen: Counter[str] = Counter()
-    names = []
-    for name in header:
-        seen[name] += 1
-        names.append(name + " " * (seen[name] - 1))
-    return names, rows
+
+    def _cell_words(self, at: int, key: str, written: str, cell: Cell) -> tuple[str, str, str, str]:
+        text = f"{self._keys[at]}: {_quoted(written)}".removeprefix(": ")
+        if cell.doubt:
+            text += f" ({cell.doubt}, so it bears out nothing)"
+        words = " ".join(cell.value.split()) or "unknown"
+        if not self._columns[at].is_literal:
+            words = spell_out(words)
+        label, words = move_unit(words_of_key(key), words)
+        return text, f"{label}: {words}" if label else words, label, words
 
 
-def _is_value(cell: str) -> bool:
-    return bool(_AMOUNT.fullmatch(_narrow(cell)) or _DATE.fullmatch(cell) or cell[:4].isdigit())
+def _is_name(cell: str) -> bool:
+    return any(map(str.isalpha, cell)) and not is_value(cell) and len(cell) <= _SHORT_CELL
 
 
-def _plain(cell: str, habits: _Habits, column: int, place: str) -> str:
-    if date := _DATE.fullmatch(cell):
-        return _iso_date(date, habits.day_first[column], place)
-    amount = _AMOUNT.fullmatch(_narrow(cell))
-    if not amount or not (marks := _marks(amount[2])):
-        return "" if cell in _MISSING else cell.replace("\xa0", " ")
-    before, digits, power, after = amount.groups()
-    unclear = marks[1:] and re.search("[.,]", digits)
-    if unclear and len(marks := list(habits.marks(column))) != 1:
-        raise InputError(
-            f"{place}: {cell} could be thousands or a decimal, and its column does not show "
-            "which. Write numbers with no thousands mark, and decimals as 1.2340."
-        )
-    number = re.sub(rf"[^\d{marks[0]}]", "", digits).replace(",", ".")
-    return before + (format(Decimal(number + power), "f") if power else number) + after
+def _short(row: Row, at: int | None) -> str:
+    value = "" if at is None else row.cells[at].value
+    return value if len(value) <= _SHORT_CELL else ""
 
 
-def _iso_date(date: re.Match[str], day_first: set[bool], place: str) -> str:
-    first, second = int(date[1]), int(date[3])
-    if len(date[4]) == 2:
-        raise InputError(f"{place}: {date[0]} has no century. Write the dates as 2024-02-01.")
-    if first != second and max(first, second) <= 12 and len(day_first) != 1:
-        raise InputError(
-            f"{place}: {date[0]} could be day first or month first, and its column does not "
-            "show which. Write the dates as 2024-02-01."
-        )
-    is_day_first = first > 12 or (second <= 12 and True in day_first)
-    day, month = (first, second) if is_day_first else (second, first)
-    return f"{date[4]}-{month:02}-{day:02}{date[5]}"
+def _name_column(sheet: Sheet) -> int | None:
+    """With no column called "name" or the like, a row is about what its first cell names."""
+    cells = [row.cells[0] for row in sheet.sample if row.cells[0]]
+    are_times = all(cell[:4].isdecimal() and "1800" < cell < "2200" for cell in cells[:-1] or cells)
+    is_names = 2 * sum(map(_is_name, cells)) > len(cells)
+    return 0 if sheet.header[1:] and (is_names or are_times) else None

@@ -10,6 +10,10 @@ MAX_STATEMENT = 3_000
 """Characters in a table row or JSON field, with its headers. Prose is cut into shorter parts."""
 MAX_LINE = 20_000_000
 """Bytes in one row of JSONL or CSV."""
+MAX_COLUMNS = 20_000
+"""Cells in one row of CSV: more than a spreadsheet holds."""
+MAX_CELLS = 2_000_000
+"""Cells in a table that is given as context, and so is held in memory."""
 MAX_TEXT = 50_000_000
 """Characters in a passage or a question, and bytes in a file that is read whole."""
 MAX_DEPTH = 64

@@ -2,30 +2,31 @@
 
 import csv
 import io
-import re
-from collections import Counter
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections import Counter, deque
+from collections.abc import Collection, Iterator
+from itertools import chain, groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
 from .files import decode, format_of, numbered_lines, open_bytes
-from .limits import MAX_LINE
+from .headers import Line, UnclearHeaderError, first_header, next_header
+from .headers import column_key as column_key
+from .limits import MAX_COLUMNS, MAX_LINE, require_within
 
 FORMATS = (".csv", ".tsv")
 _SAMPLE_LINES = 200
+_NEAR = 30  # rows on each side of an empty one, which show whether a new table starts there
 
 
-class Line(NamedTuple):
-    number: int
-    cells: list[str]
-    fault: str | None = None
-
-
-def column_key(header: str) -> str:
-    """Make "Product Name", "product_name" and "PRODUCT-NAME" one."""
-    return re.sub(r"[\W_]+", "_", header.strip().lower()).strip("_")
+class Table(NamedTuple):
+    header: Line
+    titles: list[Line]
+    """The lines above the header that belong to no table."""
+    rows: Iterator[Line]
+    """Each as wide as the header. They can be read until the next table is asked for."""
+    separator: str
 
 
 def _text_lines(path: Path) -> Iterator[str]:
@@ -34,49 +35,98 @@ def _text_lines(path: Path) -> Iterator[str]:
             yield from io.StringIO(decode(line, path, number), newline="")
 
 
-def _layout(sample: list[str], path: Path) -> tuple[str, int]:
-    """Choose the separator that gives most rows the same width, and return that width too."""
+def _separator(sample: list[str], path: Path) -> str:
+    """Choose the separator that gives most rows the same width."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    layouts = []
-    for separator in "\t;,|" if format_of(path) == ".tsv" else ",;\t|":
+
+    def fit(separator: str) -> tuple[int, bool, int]:
         rows = [row for row in csv.reader(sample, delimiter=separator) if any(row)]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         width, count = max(widths.items(), key=lambda entry: entry[::-1], default=(1, 0))
-        layouts.append((count, width, separator))
-    _, width, separator = max(layouts, key=lambda layout: layout[:2])
-    return separator, width
+        # A comma in every row may be in its numbers or its prose. No other separator is.
+        return count, count > 1 and separator != ",", width
+
+    return max("\t;,|" if format_of(path) == ".tsv" else ",;\t|", key=fit)
 
 
-def separator_of(path: Path) -> str:
-    return _layout(list(islice(_text_lines(path), _SAMPLE_LINES)), path)[0]
-
-
-def read_table(path: Path) -> Iterator[Line]:
-    """Yield the header, then the rows. Titles, empty rows and repeated headers are left out."""
-    lines = _text_lines(path)
-    sample = list(islice(lines, _SAMPLE_LINES))
-    separator, width = _layout(sample, path)
-    reader = csv.reader(
-        chain(sample, lines), delimiter=separator, skipinitialspace=True, strict=True
-    )
-    header: list[str] = []
+def _lines(text: Iterator[str], separator: str, path: Path) -> Iterator[Line]:
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+    after_gap = False
     try:
         for row in reader:
+            if len(row) > MAX_COLUMNS:
+                require_within(len(row), MAX_COLUMNS, f"{path}:{reader.line_num}: the row", "cells")
             cells = [cell.strip() for cell in row]
-            filled = 0 if row == ["```"] else sum(map(bool, cells))
-            is_title = not header and filled < min(width, max(2, width / 2))
-            if not filled or is_title or cells == header:
-                continue
-            header = header or cells
-            columns = len(header)
-            fault = None
-            if any(cells[columns:]):
-                fault = (
-                    f"{path}:{reader.line_num}: the row has {len(cells)} cells and the header "
-                    f"{columns}. Put quotes round any cell that holds a {separator!r}."
-                )
-            yield Line(reader.line_num, (cells + [""] * columns)[:columns], fault)
+            if is_filled := any(cells) and cells != ["```"]:
+                yield Line(reader.line_num, cells, after_gap)
+            after_gap = not is_filled
     except csv.Error as error:
         raise InputError(
             f"{path}:{reader.line_num}: broken CSV ({error}). Close or double the quote there."
         ) from None
+
+
+def read_tables(path: Path, known: Collection[str] = ()) -> Iterator[Table]:
+    """Yield the tables of a file. Titles, empty rows and repeated headers are not among the rows.
+
+    `known` holds the keys of columns that the caller expects, which help to find a header.
+    """
+    text = _text_lines(path)
+    sample = list(islice(text, _SAMPLE_LINES))
+    separator = _separator(sample, path)
+    rows = _under_headers(_lines(chain(sample, text), separator, path), known, path)
+    for (header, titles), group in groupby(rows, itemgetter(0)):
+        fitted = (_fitted(row, head, separator, path) for (head, _), row in group)
+        yield Table(header, titles, fitted, separator)
+
+
+def _under_headers(
+    lines: Iterator[Line], known: Collection[str], path: Path
+) -> Iterator[tuple[tuple[Line, list[Line]], Line]]:
+    """Yield each row, after its header and that header's titles."""
+    ahead = deque(islice(lines, _SAMPLE_LINES))
+    above: deque[Line] = deque(maxlen=_NEAR)
+    start: int | None = first_header(list(ahead), known)
+    while ahead:
+        if start is not None:
+            titles = [ahead.popleft() for _ in range(start)]
+            header = ahead.popleft()
+            heading, names = (header, titles), sorted(header.filled)
+            above.clear()
+        elif (line := ahead.popleft()).filled != header.filled:
+            above.append(line)
+            yield heading, line
+        start = None
+        if len(ahead) < _NEAR:
+            ahead.extend(islice(lines, _NEAR))
+        if ahead and ahead[0].cells != header.cells:
+            if sorted(ahead[0].filled) == names:  # the same columns in another order
+                start = 0
+            elif ahead[0].after_gap:
+                start = _next_header(header, list(above), list(islice(ahead, _NEAR)), known, path)
+
+
+def _next_header(
+    header: Line, above: list[Line], lines: list[Line], known: Collection[str], path: Path
+) -> int | None:
+    try:
+        return next_header(header, above, lines, known)
+    except UnclearHeaderError:
+        raise InputError(
+            f"{path}:{lines[0].number}: this could be a record or the header of another table. "
+            "Remove the empty row above it, or give each table its own file."
+        ) from None
+
+
+def _fitted(row: Line, header: Line, separator: str, path: Path) -> Line:
+    columns = len(header.cells)
+    if len(row.cells) == columns:
+        return row
+    fault = None
+    if any(row.cells[columns:]):
+        fault = (
+            f"{path}:{row.number}: the row has {row.width} cells, and the header in line "
+            f"{header.number} has {columns}. Put quotes around any cell that holds a "
+            f"{separator!r}, or remove the lines above the real header."
+        )
+    return row._replace(cells=(row.cells + [""] * columns)[:columns], fault=fault)

@@ -275,3 +275,8 @@ def test_real_models_know_some_capitals(model, tests):
     found = measures(Probe(CAPITALS, tests=asked, ground=True).run(model))
     assert list(found) == tests
     assert all(score.measures["right"].value >= 0.5 for score in found.values())
+
+
+def test_a_total_or_an_unclear_cell_is_never_asked_about(tmp_path):
+    (path := tmp_path / "g.csv").write_text("name;price\nAlder;1.250\nBrisa;40\nTotal;90\n")
+    assert [(fact.subject, fact.object) for fact in Probe(path).facts] == [("Brisa", "40")]

@@ -207,7 +207,7 @@ def test_tables_of_triples_or_entities(tmp_path, table):
     ]
 
 
-def test_a_columns_dates_are_read_one_way_or_refused(tmp_path):
+def test_a_columns_dates_are_read_one_way_or_not_at_all(tmp_path):
     path = tmp_path / "items.csv"
     path.write_text("name;released;price\nTrail;01/02/2021;1 059,50\nCity;25/03/2020;n/a\n")
     assert readings(path, "Trail is new.") == [
@@ -217,8 +217,9 @@ def test_a_columns_dates_are_read_one_way_or_refused(tmp_path):
     ]
     assert finding(path, "The City price is 99.", 1)[0] == "supported"  # Trail's is no rival
     path.write_text("name;released\nTrail;01/02/2021\n")
-    with pytest.raises(factcheck.InputError, match=r"items.csv:2: 01/02/2021 could be day first"):
-        readings(path, "Trail is new.")
+    assert readings(path, "Trail is new.") == [
+        "Trail's unclear released is a cell that could have the day or the month in front."
+    ]
 
 
 def test_a_mapping_names_labels_aliases_closed_relations_and_graphs(tmp_path):

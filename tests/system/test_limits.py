@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import factcheck
+from factcheck.references.sheets import sheet_facts
 
 resource = pytest.importorskip("resource")
 FAKES = ["--extractor", "silent", "--scorer", "overlap"]
@@ -28,6 +29,12 @@ CASES = {
     "packed text": ("check", "a.md.gz", lambda: packed(b"a", 4000), "limit of 50,000,000 bytes"),
     "row": ("batch", "a.jsonl.gz", lambda: packed(b"a", 4000), ":1: the line is over the limit"),
     "table row": ("batch", "a.csv.gz", lambda: packed(b"a,", 4000), ":1: the line is over"),
+    "table width": (
+        "batch",
+        "a.csv",
+        lambda: b"a," * 30_000,
+        ":1: the row is over the limit of 20",
+    ),
     "packed rows": ("batch", "a.jsonl.gz", lambda: packed(b" " * 999 + b"\n", 200), "unpacks to"),
     "nesting": ("batch", "a.jsonl", lambda: b'{"context":' + b"[" * 500_000, "nests too deeply"),
     "record": (
@@ -55,6 +62,13 @@ def test_refusal(case, tmp_path, monkeypatch):
     assert result.returncode == 2
     assert message in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_a_table_too_large_to_hold_is_refused_before_any_fact_is_made(tmp_path):
+    header = ",".join(f"c{number}" for number in range(10_000))
+    (path := tmp_path / "wide.csv").write_text(header + "\nred,5" * 201)
+    with pytest.raises(factcheck.InputError, match=r"wide.csv:202: .* limit of 2,000,000 cells"):
+        next(sheet_facts(path))
 
 
 def test_a_stream_that_never_ends_a_sentence_is_bounded_too():
