@@ -7,7 +7,7 @@ from threading import Lock
 
 from factcheck.errors import ModelError
 from factcheck.system import plugins
-from factcheck.system.downloads import cache_folder
+from factcheck.system.downloads import cache_folder, cause_of, hub_closed_if_offline
 
 from .amr_edges import AmrEdges
 from .anchoring import Found, ModelExtractor
@@ -34,7 +34,15 @@ class AmrExtractor(ModelExtractor):
                 f"| tar -xz --strip-components=1 -C '{path}'"
             )
         super().__init__()
-        self._parser = amrlib.load_stog_model(str(path))
+        try:
+            with hub_closed_if_offline():  # a parser's folder only names its tokenizer
+                self._parser = amrlib.load_stog_model(str(path))
+        except Exception as error:  # each file's reader has its own exception types
+            raise ModelError(
+                f"The amrlib parser in {path}, or its tokenizer, cannot be loaded "
+                f"({cause_of(error)}). With a network connection, run: factcheck download "
+                "--extractor amr. If that fails too, unpack the parser again."
+            ) from error
         # AMR repeats itself. amrlib lifts BART's ban on that where transformers 5 no longer looks.
         if generation := getattr(self._parser.model, "generation_config", None):
             generation.no_repeat_ngram_size = 0

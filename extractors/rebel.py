@@ -11,7 +11,7 @@ import torch
 from factcheck.errors import ModelError
 from factcheck.references.kg.wording import triple_sentence
 from factcheck.system import plugins
-from factcheck.system.downloads import is_offline
+from factcheck.system.downloads import cause_of, hub_closed_if_offline
 from factcheck.text.rewrite import Rewrite
 from factcheck.types import Alignment, ClaimGraph, Edge, Fact, Phrase, Sentence
 
@@ -43,16 +43,18 @@ class RebelExtractor(ModelExtractor):
     def __init__(self, model: str | os.PathLike[str] | None = None) -> None:
         transformers = plugins.extra("transformers", "rebel")
         name = str(model or os.environ.get("FACTCHECK_REBEL_MODEL") or MODEL)
-        source = {"local_files_only": is_offline(), "trust_remote_code": False}
         try:
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
-            self._model: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-                name, use_safetensors=True, **source
-            )
-        except (OSError, ValueError) as error:
+            with hub_closed_if_offline():
+                self._tokenizer = transformers.AutoTokenizer.from_pretrained(
+                    name, trust_remote_code=False
+                )
+                self._model: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(
+                    name, use_safetensors=True, trust_remote_code=False
+                )
+        except Exception as error:  # each file's reader has its own exception types
             raise ModelError(
-                f"REBEL cannot be loaded from {name}. With a network connection, run: "
-                "factcheck download --extractor rebel"
+                f"REBEL cannot be loaded from {name} ({cause_of(error)}). With a network "
+                "connection, run: factcheck download --extractor rebel"
             ) from error
         super().__init__()
         self._model.to("cuda" if torch.cuda.is_available() else "cpu").eval()

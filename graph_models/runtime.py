@@ -4,22 +4,23 @@ import hashlib
 import os
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from factcheck.errors import SettingsError
+from factcheck.system.checksums import damage_in, sha256_of
 from factcheck.system.downloads import cache_folder
+from factcheck.system.writing import write_whole
 
+from . import shipped
 from .deberta import LAYERS, MAPS, Layer, Weights, layer_matrices, layer_positions
 from .linear import ByteLinear, Linear, multiplies_bytes_exactly, quantise
 from .tensor_files import under, write_tensors
 from .workers import on_all_cores
 
-ACTIVATIONS = Path(__file__).parent / "weights" / "activations.safetensors"
+ACTIVATIONS = shipped.FOLDER / "activations.safetensors"
 """The mean and spread of each linear map's inputs, from `scripts/measure_activations.py`."""
 _CONVERSION_VERSION = 1
 
@@ -73,12 +74,15 @@ def build_layers(weights: Weights, adapters: Weights, count: int, runtime: Runti
 
 
 def _converted(weights: Weights, adapters: Weights) -> Weights:
-    """Return the 8-bit form of the weights, from the cache if it was made before."""
+    """Return the 8-bit form of the weights, from the cache if it is there and whole."""
     sample = {"classifier.weight": weights["classifier.weight"]}  # tells encoders apart
-    source = hashlib.sha256(save({**sample, **adapters}) + ACTIVATIONS.read_bytes()).hexdigest()
+    measured = shipped.verified(ACTIVATIONS).read_bytes()
+    source = hashlib.sha256(save({**sample, **adapters}) + measured).hexdigest()
     path = cache_folder() / f"int8-v{_CONVERSION_VERSION}-{source[:16]}.safetensors"
-    with suppress(OSError, SafetensorError):
-        return load_file(path)
+    checksum = path.with_suffix(".sha256")
+    with suppress(OSError):
+        if not damage_in(path.parent, {path.name: checksum.read_text("ascii", "replace")}):
+            return load_file(path)
     activations = load_file(ACTIVATIONS)
 
     def convert(index: int) -> Weights:
@@ -92,4 +96,5 @@ def _converted(weights: Weights, adapters: Weights) -> Weights:
     converted = {name: value for parts in layers for name, value in parts.items()}
     with suppress(OSError):  # a read-only cache only costs the conversion at each start
         write_tensors(path, converted)
+        write_whole(checksum, sha256_of(path).encode())
     return converted

@@ -2,22 +2,27 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
 from torch import Tensor
 
 from factcheck.errors import ModelError
+from factcheck.system.checksums import sha256_of
 
+from . import shipped
 from .encoder import CHECKSUM
 from .features import FEATURE_VERSION
 from .network import EdgeNetwork
 from .tensor_files import under, write_tensors
 
 FORMAT_VERSION = 1
-SHIPPED = Path(__file__).parent / "weights" / "gnn.safetensors"
+SHIPPED = shipped.FOLDER / "gnn.safetensors"
 
 
 @dataclass(frozen=True)
@@ -40,10 +45,17 @@ def save_weights(trained: Trained, path: Path) -> None:
         "thresholds": trained.thresholds,
         "network": {"rounds": trained.network.rounds, "exact_values": trained.network.exact_values},
     }
-    write_tensors(path, tensors, about)
+    write_tensors(path, tensors, about | {"sha256": _digest(tensors, about)})
+
+
+def _digest(tensors: Mapping[str, Tensor], about: Mapping[str, Any]) -> str:
+    content = save({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()})
+    return hashlib.sha256(content + json.dumps(about, sort_keys=True).encode()).hexdigest()
 
 
 def load_weights(path: Path) -> Trained:
+    if path == SHIPPED:
+        shipped.verified(path)
     try:
         with safe_open(path, "pt") as stored:
             about = json.loads(stored.metadata()["factcheck"])
@@ -56,9 +68,15 @@ def load_weights(path: Path) -> Trained:
                 f"{about['encoder'][:12]}, and this release has {FEATURE_VERSION} and "
                 f"{CHECKSUM[:12]}. Fit it again with `factcheck train`."
             )
+        # Not every file of version 1 has a checksum.
+        if "sha256" in about and about.pop("sha256") != _digest(tensors, about):
+            raise ModelError(
+                f"{path} is damaged: it does not have the checksum that it was written with. "
+                "Copy it again, or fit it again with `factcheck train`."
+            )
         network = EdgeNetwork(**about["network"]).eval()
         network.load_state_dict(under(tensors, "network."))
-        checksum = hashlib.sha256(path.read_bytes()).hexdigest()
+        checksum = sha256_of(path)
         return Trained(network, under(tensors, "adapter."), about["thresholds"], checksum)
     except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise ModelError(

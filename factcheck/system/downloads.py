@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from filelock import FileLock
@@ -22,6 +23,14 @@ def cache_folder() -> Path:
 def is_offline() -> bool:
     flags = "FACTCHECK_OFFLINE", "HF_HUB_OFFLINE"
     return any(os.environ.get(flag, "").strip().lower() not in _OFF for flag in flags)
+
+
+def hub_closed_if_offline() -> AbstractContextManager[object]:
+    """Hold a library that asks Hugging Face for files by itself to what is on this machine."""
+    from unittest.mock import patch
+
+    switch = "huggingface_hub.constants.HF_HUB_OFFLINE"
+    return patch(switch, True) if is_offline() else nullcontext()
 
 
 def fetch_once(name: str, download: Callable[[Path], None], checksums: Mapping[str, str]) -> Path:
@@ -50,11 +59,15 @@ def fetch_once(name: str, download: Callable[[Path], None], checksums: Mapping[s
                     download(partial)
                     verify(partial, checksums)
     except Exception as error:  # each download client has its own exception types
-        cause = str(error).partition("\n")[0][:200]
         raise ModelError(
-            f"The model {state}, and could not be fetched ({cause}). {advice}"
+            f"The model {state}, and could not be fetched ({cause_of(error)}). {advice}"
         ) from error
     return folder
+
+
+def cause_of(error: Exception) -> str:
+    """The start of a library's message, which can run to pages."""
+    return str(error).partition("\n")[0][:200]
 
 
 def verify(folder: Path, checksums: Mapping[str, str]) -> None:

@@ -67,9 +67,14 @@ def test_the_conversion_is_cached_and_the_cache_is_never_needed(tmp_path, monkey
     unwritable = Encoder().states(ids)
     (tmp_path / "cache").mkdir()
     Encoder()
-    (cached,) = (tmp_path / "cache").iterdir()
-    cached.write_bytes(cached.read_bytes()[:5000])
-    assert torch.equal(Encoder().states(ids), unwritable)
+    (cached,) = (tmp_path / "cache").glob("*.safetensors")
+    size = cached.stat().st_size
+    for has_checksum in (True, False):
+        os.truncate(cached, size // 2)
+        os.truncate(cached, size)  # it still opens, and half of it is zeros
+        if not has_checksum:
+            cached.with_suffix(".sha256").unlink()
+        assert torch.equal(Encoder().states(ids), unwritable)
     monkeypatch.delattr(runtime, "quantise")
     assert torch.equal(Encoder().states(ids), unwritable)
 

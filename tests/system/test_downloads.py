@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import factcheck
-from factcheck.system.downloads import fetch_once
+from factcheck.system.downloads import fetch_once, is_offline
 
 WHOLE = {"f": hashlib.sha256(b"whole").hexdigest()}
 
@@ -14,6 +14,7 @@ WHOLE = {"f": hashlib.sha256(b"whole").hexdigest()}
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("FACTCHECK_HOME", str(tmp_path))
     monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+    monkeypatch.delenv("FACTCHECK_OFFLINE", raising=False)
 
 
 def test_two_processes_download_once(tmp_path):
@@ -46,3 +47,21 @@ def test_offline_the_error_says_what_to_run(monkeypatch, root):
     assert (result.returncode, result.stdout) == (2, "")
     assert "Run `factcheck download`" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize("flag", ["HF_HUB_OFFLINE", "FACTCHECK_OFFLINE"])
+def test_an_offline_flag_can_be_switched_off(flag, monkeypatch):
+    for value in ["", "0", "false", "False", "NO", "off", "1", "true", "YES", "on"]:
+        monkeypatch.setenv(flag, value)
+        assert is_offline() == (value in ("1", "true", "YES", "on")), value
+
+
+def test_a_damaged_folder_is_replaced_only_by_a_whole_one(caplog):
+    folder = fetch_once("model", writing(b"whole"), WHOLE)
+    (folder / "f").write_bytes(b"wh")
+    with pytest.raises(factcheck.ModelError, match=r"is damaged .* could not be fetched"):
+        fetch_once("model", writing(b"who"), WHOLE)
+    assert (folder / "f").read_bytes() == b"wh"
+    (folder / "f").unlink()
+    assert (fetch_once("model", writing(b"whole"), WHOLE) / "f").read_bytes() == b"whole"
+    assert "Fetching it again" in caplog.text
