@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint setup programs
+.PHONY: demo test test-installs lint setup programs
 
 demo: setup
 	@# The example holds wrong claims on purpose, so status 1 is the right result.
@@ -9,6 +9,11 @@ demo: setup
 
 test: setup lint programs
 	$(BIN)/pytest
+
+# Each extra alone, and PyTorch, at both ends of their ranges. Run it after changing a dependency.
+# On Linux it downloads several GB, for PyTorch's default builds.
+test-installs: setup
+	$(BIN)/pytest -m heavy tests/test_install.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -17,7 +17,15 @@ AMR_OUTPUT = (
 )
 
 
-def build(folder, output, marks=()):
+def rebel(folder):
+    return _build(folder, REBEL_OUTPUT, ("<triplet>", "<subj>", "<obj>"))
+
+
+def amr(folder):
+    return _build(folder, AMR_OUTPUT)
+
+
+def _build(folder, output, marks=()):
     words = dict.fromkeys(["<s>", "<pad>", "</s>", "<unk>", *f"{SENTENCE} {output}".split()])
     core = Tokenizer(models.WordLevel({word: number for number, word in enumerate(words)}, "<unk>"))
     core.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
@@ -46,10 +54,13 @@ def build(folder, output, marks=()):
         tokenizer(text, return_tensors="pt")["input_ids"] for text in (SENTENCE, output)
     )
     optimizer = torch.optim.Adam(model.parameters(), 5e-3)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # at this size, more only wait for each other
     for _ in range(150):
         optimizer.zero_grad()
         model(inputs, labels=labels).loss.backward()
         optimizer.step()
+    torch.set_num_threads(threads)
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     about = {

@@ -4,7 +4,12 @@ REBEL and the AMR parser are tiny stand-ins here, and the LLM is a script behind
 """
 
 import json
+import os
+import shutil
+import socket
+import subprocess
 import sys
+from select import select
 
 import pytest
 import stand_ins
@@ -29,10 +34,8 @@ EXTRACTORS = [
 
 @pytest.fixture(scope="module", autouse=True)
 def models(tmp_path_factory):
-    rebel = stand_ins.build(
-        tmp_path_factory.mktemp("rebel"), stand_ins.REBEL_OUTPUT, ("<triplet>", "<subj>", "<obj>")
-    )
-    amr = stand_ins.build(tmp_path_factory.mktemp("amr"), stand_ins.AMR_OUTPUT)
+    rebel = stand_ins.rebel(tmp_path_factory.mktemp("rebel"))
+    amr = stand_ins.amr(tmp_path_factory.mktemp("amr"))
     with provider() as server, pytest.MonkeyPatch.context() as patch:
         server.replies = [over_http]
         settings = {"REBEL_MODEL": rebel, "AMR_MODEL": amr, "LLM_URL": server.url, "LLM_MODEL": "m"}
@@ -117,3 +120,54 @@ def test_what_is_missing_names_its_command(cli, monkeypatch, tmp_path, extractor
         monkeypatch.setitem(sys.modules, missing, None)
     result = cli("download", "--extractor", extractor, "--scorer", "overlap")
     assert (result.returncode, command in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("extractor", ["amr", "rebel"])
+def test_a_damaged_model_gives_no_traceback(cli, monkeypatch, tmp_path, extractor):
+    setting = f"FACTCHECK_{extractor.upper()}_MODEL"
+    folder = shutil.copytree(os.environ[setting], tmp_path / "model")
+    (folder / "model.safetensors").write_bytes(b"cut off")
+    monkeypatch.setenv(setting, str(folder))
+    monkeypatch.setattr(plugins, "_instances", {})
+    result = cli("download", "--extractor", extractor, "--scorer", "overlap")
+    assert (result.returncode, "cannot be loaded" in result.stderr) == (2, True)
+
+
+LOAD_OFFLINE = """
+import sys, factcheck
+from factcheck.extractors import amr, rebel
+for load in (lambda: amr.AmrExtractor(sys.argv[1]), lambda: rebel.RebelExtractor("owner/model")):
+    try:
+        load()
+    except factcheck.ModelError as error:
+        print("factcheck download" in str(error))
+amr.AmrExtractor(sys.argv[2])
+"""
+
+
+def test_offline_nothing_is_fetched_and_what_was_is_used(tmp_path):
+    """Like amrlib's own parsers, these two name a tokenizer on Hugging Face."""
+    parsers = []
+    for name in ("missing", "fetched"):
+        parsers.append(shutil.copytree(os.environ["FACTCHECK_AMR_MODEL"], tmp_path / name))
+        config = json.loads((parsers[-1] / "config.json").read_text())
+        config["task_specific_params"]["parse_amr"]["model_name_or_path"] = f"owner/{name}"
+        (parsers[-1] / "config.json").write_text(json.dumps(config))
+    cached, commit = tmp_path / "hub" / "models--owner--fetched", "a" * 40
+    shutil.copytree(parsers[-1], cached / "snapshots" / commit)
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text(commit)
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        settings = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}",
+            "HF_HUB_CACHE": str(tmp_path / "hub"),
+            "HF_HUB_OFFLINE": "0",
+            "FACTCHECK_OFFLINE": "1",
+        }
+        command = [sys.executable, "-c", LOAD_OFFLINE, *parsers]
+        with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE) as child:
+            while child.poll() is None and not select([hub], [], [], 0.1)[0]:
+                pass
+            child.kill()
+            assert not select([hub], [], [], 0)[0], "it asked Hugging Face"
+            assert (child.wait(), child.stdout.read().split()) == (0, [b"True", b"True"])
