@@ -4,25 +4,62 @@ import logging
 import os
 import pickle
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+from ..errors import FactcheckError
 from ..inputs.rows import Row
+from ..references.kg.sources import resolve
 from ..system.plugins import extra
 from .engines import Line, Worker, chunks
 
+_FOR_THE_SERVER = ("FACTCHECK_TOKEN", "FACTCHECK_UPSTREAM_KEY")
+
+
+@dataclass(frozen=True)
+class _Surroundings:
+    """What a process on a cluster does not inherit.
+
+    It travels as an argument, since Ray keeps a `runtime_env` in its job records and dashboard.
+    """
+
+    folder: str
+    variables: Mapping[str, str] = field(repr=False)
+
+
+def _surroundings(settings: Mapping[str, Any]) -> _Surroundings:
+    tokens = [resolve(source)[1].token_variable for source in settings.get("kg") or ()]
+    names = {name for name in os.environ if name.startswith("FACTCHECK_")} - {*_FOR_THE_SERVER}
+    names |= os.environ.keys() & {"HF_HUB_OFFLINE", *filter(None, tokens)}
+    return _Surroundings(str(Path.cwd()), {name: os.environ[name] for name in names})
+
 
 class _Actor:
-    def __init__(self, settings: Mapping[str, Any], references: str) -> None:
-        self._worker = Worker(settings, references)
+    def __init__(
+        self, settings: Mapping[str, Any], references: str, surroundings: _Surroundings
+    ) -> None:
+        os.environ.update(surroundings.variables)
+        with suppress(OSError):  # a node needs the folder only if some path is relative to it
+            os.chdir(surroundings.folder)
+        self._settings, self._references = settings, references
+
+    @cached_property
+    def _worker(self) -> Worker:
+        return Worker(self._settings, self._references)
 
     def __call__(self, batch: Mapping[str, Any]) -> dict[str, list[bytes]]:
         # Rows may hold any JSON, which Arrow cannot type. Only this run's own bytes are unpickled.
-        return {
-            "lines": [
-                pickle.dumps(self._worker.lines(pickle.loads(rows))) for rows in batch["rows"]
-            ]
-        }
+        return {"lines": [pickle.dumps(self._lines(pickle.loads(rows))) for rows in batch["rows"]]}
+
+    def _lines(self, rows: list[Row]) -> list[Line] | FactcheckError:
+        try:
+            return self._worker.lines(rows)
+        except FactcheckError as error:  # raised here, it would come inside Ray's tracebacks
+            return type(error)(f"On a Ray worker: {error}")
 
 
 def run_on_ray(
@@ -52,13 +89,15 @@ def run_on_ray(
             return
         checked = ray.data.from_arrow_refs(blocks).map_batches(
             _Actor,
-            fn_constructor_args=(settings, references),
+            fn_constructor_args=(settings, references, _surroundings(settings)),
             batch_size=None,
             compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers, initial_size=workers),
             num_cpus=1,
         )
         for batch in checked.iter_batches(batch_size=None):
-            for lines in batch["lines"]:
-                yield from pickle.loads(lines)
+            for lines in map(pickle.loads, batch["lines"]):
+                if isinstance(lines, FactcheckError):
+                    raise lines
+                yield from lines
     finally:
         ray.shutdown()

@@ -44,8 +44,8 @@ def to_row(
     if isinstance(item, Row):
         return item
     if isinstance(item, str) and place is None:
-        return Row(item)
-    row = Row(id=default_id, place=place)
+        return Row(item, needs_text=True)
+    row = Row(id=default_id, place=place, needs_text=True)
     if not isinstance(item, Mapping):
         return replace(
             row, error=f'The row is {type_of(item)}. Give an object such as {{"response": "..."}}.'
@@ -55,6 +55,8 @@ def to_row(
         name: next((given[key] for key in keys if given.get(key) is not None), None)
         for name, keys in KNOWN_KEYS.items()
     }
+    # A response that is missing must not be stood in for by the ideal answer beside it.
+    found["response"] = next((given[key] for key in KNOWN_KEYS["response"] if key in given), None)
     if found["id"] is not None:
         row = replace(row, id=found["id"] if type(found["id"]) in (str, int) else str(found["id"]))
     try:

@@ -5,11 +5,17 @@ import resource
 import signal
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import psutil
 import pytest
 from fakes import NO_MODELS
+from providers import provider
+from scripted_llm import over_http
+
+from factcheck.testing import FakeChecker
 
 COMMAND = [sys.executable, "-m", "factcheck", "batch"]
 SLOWLY = ["--extractor", "silent", "--scorer", "slow"]
@@ -193,6 +199,35 @@ def test_other_output_is_never_mixed_in_or_replaced(rows, tmp_path, cli, change)
     assert out.read_bytes() != before
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"response": ""},
+        {"response": " \n\u200b"},
+        {"response": None, "answer": FACT},
+        {"messages": [{"role": "assistant", "content": " "}]},
+        {"custom_id": "a", "response": {"body": {"choices": [{"message": {"content": " "}}]}}},
+    ],
+)
+def test_an_empty_response_is_not_checked(cli, tmp_path, row):
+    (tmp_path / "in.jsonl").write_text(jsonl([row | {"context": FACT}]))
+    result = cli("batch", "in.jsonl", *NO_MODELS)
+    assert (result.returncode, json.loads(result.stdout)["passed"]) == (2, False)
+
+
+def test_an_empty_cell_is_not_filled_from_the_ideal_answer(cli, tmp_path):
+    (tmp_path / "in.csv").write_text(f"response,answer,context\n,{FACT},{FACT}\n")
+    assert cli("batch", "in.csv", *NO_MODELS).returncode == 2
+
+
+def test_only_rows_refuse_an_empty_response():
+    """A wrapped client's reply may hold nothing but tool calls."""
+    checker = FakeChecker()
+    assert "empty" in checker.check_many([""])[0].error
+    stream = checker.stream()
+    assert (stream.close(), stream.report().passed, checker.check("").passed) == ([], True, True)
+
+
 def test_the_input_is_never_the_output(rows, cli):
     before = rows.read_bytes()
     assert cli("batch", rows, "-o", rows, "--overwrite", *NO_MODELS).returncode == 2
@@ -214,3 +249,47 @@ def test_ray_gives_the_same_output_even_if_a_worker_is_killed(rows, expected, tm
         assert {peer.removeprefix("::ffff:") for peer in peers} == {"127.0.0.1"}
         assert run.wait(240) == 0
     assert out.read_bytes() == expected
+
+
+# Ray's API server would ask the clouds' metadata addresses where it is running.
+CLUSTER = """
+import sys, ray, unittest.mock
+with unittest.mock.patch("ray._private.node.Node.start_api_server"):
+    cluster = ray.init("local", include_dashboard=False, num_cpus=2, _temp_dir=sys.argv[1])
+print(cluster.address_info["gcs_address"], flush=True)
+sys.stdin.read()
+"""
+
+
+def test_a_clusters_workers_get_the_settings_and_the_folder_and_log_no_key(tmp_path):
+    (tmp_path / "facts.txt").write_text(FACT)
+    (tmp_path / "in.jsonl").write_text(jsonl([{"response": FACT}]))
+    on_loopback = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+    environment, key = os.environ | on_loopback, "sk-never-in-a-log"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as logs,  # short, for its sockets
+        subprocess.Popen(
+            [sys.executable, "-c", CLUSTER, logs], env=environment, cwd=logs, **pipes
+        ) as cluster,
+        provider() as server,
+    ):
+        server.replies = [over_http]
+        address = cluster.stdout.readline().strip()
+        assert address.startswith("127.0.0.1:")
+        settings = {"URL": server.url, "MODEL": "m", "KEY": key}
+        environment = environment | {f"FACTCHECK_LLM_{k}": v for k, v in settings.items()}
+        options = "in.jsonl --context facts.txt --engine ray --extractor silent --scorer llm"
+        done = subprocess.run(
+            [*COMMAND, *options.split()],
+            env=environment | {"RAY_ADDRESS": address},
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        assert json.loads(done.stdout)["passed"]
+        assert key in str(server.headers)
+        files = [path for path in Path(logs).rglob("*") if path.is_file()]
+        assert files and not [path for path in files if key.encode() in path.read_bytes()]
+        assert key not in done.stderr
