@@ -10,8 +10,11 @@ inputs:
   kg:
     description: Graphs, one a line.
     default: ""
+  exclude:
+    description: Files, folders or globs to leave out, one a line.
+    default: ""
   changed-since:
-    description: Check only lines changed since this commit. Needs a checkout with fetch-depth 0.
+    description: Check only what has changed since this commit. Needs a checkout with fetch-depth 0.
     default: ""
   sarif:
     description: Where to write SARIF.
@@ -30,15 +33,19 @@ runs:
         path: ${{ runner.temp }}/factcheck-models
         key: factcheck-models-1
     - name: Install
+      id: install
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         FACTCHECK_HOME: ${{ runner.temp }}/factcheck-models
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/factcheck"
-        sh "$GITHUB_ACTION_PATH/scripts/install-torch.sh" "$RUNNER_TEMP/factcheck/bin/python"
-        "$RUNNER_TEMP/factcheck/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
-        "$RUNNER_TEMP/factcheck/bin/factcheck" download
+        programs="$RUNNER_TEMP/factcheck/bin"
+        [ -d "$programs" ] || programs="$RUNNER_TEMP/factcheck/Scripts"  # on Windows
+        echo "programs=$programs" >> "$GITHUB_OUTPUT"
+        sh "$GITHUB_ACTION_PATH/scripts/install-torch.sh" "$programs/python"
+        "$programs/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+        "$programs/factcheck" download
     # Saved before the gate runs, because a job that fails saves no cache afterwards.
     - if: steps.models.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
@@ -49,9 +56,11 @@ runs:
       shell: bash
       env:
         FACTCHECK_HOME: ${{ runner.temp }}/factcheck-models
+        PROGRAMS: ${{ steps.install.outputs.programs }}
         PATHS: ${{ inputs.paths }}
         CONTEXT: ${{ inputs.context }}
         KG: ${{ inputs.kg }}
+        EXCLUDE: ${{ inputs.exclude }}
         CHANGED_SINCE: ${{ inputs.changed-since }}
         SARIF: ${{ inputs.sarif }}
       run: |
@@ -59,8 +68,9 @@ runs:
         add() { while IFS= read -r line; do [ -z "$line" ] || arguments+=("$1$line"); done <<<"$2"; }
         add --context= "$CONTEXT"
         add --kg= "$KG"
+        add --exclude= "$EXCLUDE"
         add --changed-since= "$CHANGED_SINCE"
         add --sarif= "$SARIF"
         arguments+=(--)
         add "" "$PATHS"
-        "$RUNNER_TEMP/factcheck/bin/factcheck" gate "${arguments[@]}"
+        "$PROGRAMS/factcheck" gate "${arguments[@]}"

@@ -1,5 +1,6 @@
 """Ways to run a checker over rows. All keep the order, and give the same lines."""
 
+import logging
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -57,6 +58,7 @@ _worker: Worker | None = None
 
 def _start(threads: int) -> None:
     os.environ["OMP_NUM_THREADS"] = str(threads)
+    logging.getLogger("factcheck.references").setLevel(logging.ERROR)  # the parent listed the skips
 
     def leave_with_parent() -> None:
         if parent := parent_process():

@@ -5,29 +5,27 @@ import json
 import os
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from filelock import FileLock, Timeout
-
 from ..errors import InputError
 from ..inputs.rows import Row
-from ..references.kg.sources import resolve
-from ..references.loading import files_in
+from ..references.kg.sources import graph_files, resolve
+from ..references.loading import contents_of
 from ..system.files import format_of, open_bytes
+from ..system.writing import sole_writer
 
 _START = b'{"version": 1, "id": '
 
 
 def references_digest(context: Sequence[Path], kg: Sequence[str]) -> str:
     """Identify the shared references by their content."""
-    files = [file for path in context for file in files_in(path)]
+    files = [file for path in context for file in contents_of(path)[0]]
     for source in kg:
-        files += [
-            min(path.glob("*.json")) if path.is_dir() else path for path in resolve(source)[2]
-        ]
+        # An index's manifest stands for its sources, which may be large or gone.
+        files += graph_files(source)[: len(resolve(source)[2])]
     digest = hashlib.sha256(ascii((list(map(str, context)), kg)).encode())
     for file in files:
         with open_bytes(file) as stream:
@@ -55,25 +53,21 @@ def open_output(path: Path, overwrite: bool) -> Iterator[IO[bytes]]:
         raise InputError(f"{path}: reports are written as plain JSONL. Name a .jsonl file.")
     if not path.parent.is_dir():
         raise InputError(f"{path}: its folder does not exist. Make it, or name another file.")
-    lock = path.with_name(f".{path.name}.lock")
-    try:
-        with FileLock(lock, timeout=0), path.open("a+b", buffering=0) as stream:
-            if overwrite:
-                stream.truncate(0)
-            try:
-                yield stream
-            finally:
-                with suppress(OSError):
-                    lock.unlink()
-    except Timeout:
-        raise InputError(
-            f"{path}: another run is writing to it. Wait, or name another file."
-        ) from None
+    with sole_writer(path.resolve()), path.open("a+b", buffering=0) as stream:
+        if overwrite:
+            stream.truncate(0)
+        yield stream
 
 
 def _is_torn(line: bytes, start: bytes) -> bool:
     """Say whether a line is one of ours that a kill or a full disk cut short."""
-    return not line.endswith(b"\n") and start.startswith(line[: len(start)].rstrip(b"\0"))
+    if line.endswith(b"\n") or not start.startswith(line.rstrip(b"\0")[: len(start)]):
+        return False
+    try:
+        # Whole JSON lacks only its line end, and may be anyone's.
+        return not json.loads(line).keys().isdisjoint(("checker", "probe"))
+    except (ValueError, RecursionError):
+        return True
 
 
 def drop_torn_line(path: Path, start: bytes) -> None:

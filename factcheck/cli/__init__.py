@@ -7,7 +7,7 @@ import traceback
 import typer
 
 from ..errors import FactcheckError
-from ..reports.terminal import printable
+from ..gate.formats import log_line
 from .batch import batch
 from .check import check
 from .evaluate import calibrate, evaluate
@@ -49,7 +49,7 @@ def main() -> None:
     try:
         app(prog_name="factcheck")
     except (FactcheckError, OSError) as error:
-        print(printable(f"factcheck: {error}"), file=sys.stderr)
+        print(log_line(f"factcheck: {error}"), file=sys.stderr)
         sys.exit(2)
     except Exception:  # a fault of ours; Python's own status 1 would read as "claims flagged"
         traceback.print_exc()

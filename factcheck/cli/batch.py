@@ -17,9 +17,13 @@ from ..batch.ray_engine import run_on_ray
 from ..checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER
 from ..errors import InputError
 from ..inputs.row_files import count_rows, read_rows
+from ..references.loading import require_apart
 from ..reports.terminal import counted, printable
+from ..system.files import require_known_format
 from ..system.progress import track
+from ..system.writing import is_device
 from . import options
+from .outputs import require_no_input
 
 _ERRORS_SHOWN = 10
 
@@ -54,7 +58,11 @@ def batch(
 ) -> None:
     """Check each row, and write one report a line in the same order. Run again, it resumes."""
     start = time.monotonic()
-    options.refuse_to_replace(output, [path, *(context or ()), *map(Path, kg or ())])
+    require_known_format(path)
+    require_apart([path], context or (), kg or ())
+    output = None if str(output) == "-" else output
+    if output:
+        require_no_input(output, [path, weights], context or (), kg or ())
     total, rows = count_rows(path), read_rows(path, options.field_mapping(field))
     if (first := next(rows, None)) is None:
         raise InputError(f"{path}: no rows. Give one response a line.")
@@ -65,15 +73,9 @@ def batch(
     outcomes: Counter[str] = Counter()
     with ExitStack() as stack:
         stream: IO[bytes] = sys.stdout.buffer
-        if (
-            output
-            and str(output) != "-"
-            and output.exists()
-            and not output.is_file()
-            and not output.is_dir()
-        ):
-            stream = stack.enter_context(output.open("wb", buffering=0))  # a device or a pipe
-        elif output and str(output) != "-":
+        if output and is_device(output):
+            stream = stack.enter_context(output.open("wb", buffering=0))
+        elif output:
             if overwrite:
                 worker.checker.load()  # bad settings must not cost the old output
             stream = stack.enter_context(open_output(output, overwrite))

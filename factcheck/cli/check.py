@@ -9,6 +9,8 @@ from rich.console import Console
 
 from ..checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
 from ..errors import InputError, NoReferenceError
+from ..inputs.rows import is_blank
+from ..references.loading import require_apart
 from ..reports.terminal import render
 from ..system.files import read_text, read_whole
 from . import options
@@ -38,11 +40,12 @@ def check(
         )
     from_input = str(file) == "-"
     text = read_whole(sys.stdin.buffer, "standard input") if from_input else read_text(file)
-    if not text.strip():
+    if is_blank(text):
         # Most often the command before the pipe has failed, and that must not pass.
         raise InputError(
             f"{'standard input' if from_input else file}: empty. Give the text to check."
         )
+    require_apart([file], context or (), kg or ())
     checker = Checker(
         **options.settings(context, kg, extractor, scorer, preset, threshold, weights)
     )

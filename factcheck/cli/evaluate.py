@@ -1,7 +1,9 @@
 """`factcheck eval` and `factcheck calibrate`: what labelled rows say about the checker."""
 
 import json
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 from textwrap import shorten
 from typing import Annotated
 
@@ -12,9 +14,23 @@ from ..errors import InputError, SettingsError
 from ..evaluation.gold import Labelled, labelled_sets
 from ..evaluation.metrics import threshold_for
 from ..evaluation.results import Evaluation
+from ..references.loading import require_apart
 from ..reports.terminal import counted, printable
+from ..system.files import format_of
+from ..system.folders import LITTER, summary
 from ..system.progress import track
 from . import options
+
+
+def _sets(
+    paths: Sequence[Path], context: list[Path] | None, kg: list[str] | None
+) -> list[tuple[str, list[Labelled]]]:
+    entries = {each for path in paths if path.is_dir() for each in path.iterdir()}
+    others = {each for each in entries if format_of(each) != ".jsonl"}
+    require_apart([*paths, *(entries - others)], context or (), kg or ())
+    if skipped := [each for each in others if each.name not in LITTER]:
+        print(f"Skipped, as not JSONL: {summary(skipped)}.", file=sys.stderr)
+    return list(labelled_sets(paths))
 
 
 def _run(checker: Checker, rows: Sequence[Labelled]) -> Evaluation:
@@ -35,7 +51,7 @@ def evaluate(
     weights: options.WeightsOption = None,
 ) -> None:
     """Measure the checker on labelled rows, and list its errors."""
-    sets = list(labelled_sets(paths))
+    sets = _sets(paths, context, kg)
     checker = Checker(
         **options.settings(context, kg, extractor, scorer, preset, threshold, weights)
     )
@@ -100,7 +116,7 @@ def calibrate(
             f"The false-alarm rate is {false_alarm_rate:g}. "
             "Give a share between 0 and 1, such as 0.05."
         )
-    rows = [row for _, found in labelled_sets(paths) for row in found]
+    rows = [row for _, found in _sets(paths, context, kg) for row in found]
     threshold_for(
         [1.0 for _, gold in rows if not gold.hallucinated], false_alarm_rate
     )  # fail early

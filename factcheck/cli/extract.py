@@ -15,10 +15,10 @@ from ..checker import DEFAULT_EXTRACTOR
 from ..claims.combined import extractor_named
 from ..claims.export import extract_triples, turtle
 from ..errors import InputError
-from ..references.loading import files_in
+from ..references.loading import contents_of, note_skips
 from ..reports.terminal import printable
 from ..system import plugins
-from ..system.files import decode, read_text
+from ..system.files import read_text, read_whole
 from . import options
 
 
@@ -37,12 +37,14 @@ def extract(
     extractor: options.ExtractorOption = DEFAULT_EXTRACTOR,
 ) -> None:
     """Print the triples of some text. As Turtle, they are a graph that --kg takes."""
+    contents = list(map(contents_of, paths))
+    note_skips([entry for _, skipped in contents for entry in skipped])
     texts = {
-        str(file): decode(sys.stdin.buffer.read(), "standard input")
+        str(file): read_whole(sys.stdin.buffer, "standard input")
         if str(file) == "-"
         else read_text(file)
-        for path in paths
-        for file in files_in(path)
+        for files, _ in contents
+        for file in files
     }
     model = extractor_named(extractor)
     with plugins.blamed("Extracting"):

@@ -9,16 +9,18 @@ from typing import Annotated
 
 import typer
 
-from ..checker import Checker
 from ..errors import InputError, SettingsError
 from ..gate import formats
 from ..gate.baseline import apply_baseline, update_baseline
-from ..gate.changes import changed_lines, fork_point
-from ..gate.files import References, gated_files, references_of
-from ..gate.findings import FileResult, check_file
-from ..gate.settings import GateSettings, find_settings
+from ..gate.changes import hook_base
+from ..gate.files import References, references_of, select
+from ..gate.findings import FileResult
+from ..gate.run import run_gate
+from ..gate.settings import find_settings
 from ..reports.terminal import counted
+from ..system.writing import is_device, write_whole
 from . import options
+from .outputs import require_no_input, require_replaceable
 
 _DEFAULT_BASELINE = "factcheck-baseline.json"
 
@@ -35,10 +37,18 @@ def gate(
     ] = None,
     context: options.ContextOption = None,
     kg: options.GraphOption = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="A file, folder or glob to leave out. Repeatable."),
+    ] = None,
     changed_since: Annotated[
         str | None,
-        typer.Option(metavar="REF", help="Check only lines changed since this git commit."),
+        typer.Option(metavar="REF", help="Check only what has changed since this git commit."),
     ] = None,
+    hook: Annotated[
+        bool,
+        typer.Option("--hook", help="Check what a commit or a push changes, or else everything."),
+    ] = False,
     max_rate: Annotated[
         float | None,
         typer.Option(min=0, max=0.999, help="The share of claims that may be flagged."),
@@ -66,10 +76,12 @@ def gate(
     threshold: options.ThresholdOption = None,
     weights: options.WeightsOption = None,
 ) -> None:
-    """Check files in CI. Options override [tool.factcheck]; references add to it."""
+    """Check files in CI. Options override [tool.factcheck]; references and --exclude add to it."""
+    settings, settings_file = find_settings(config)
+    root = settings_file.parent
+    changed_since = changed_since or (hook_base(root) if hook else None)
     if update and changed_since:
         raise SettingsError("--update-baseline must see whole files. Leave out --changed-since.")
-    settings, root = find_settings(config)
     overrides: dict[str, object] = {
         "extractor": extractor,
         "scorer": scorer,
@@ -78,11 +90,12 @@ def gate(
     }
     overrides |= {"max_rate": max_rate, "weights": weights and str(weights.resolve())}
     settings = settings.model_copy(update={k: v for k, v in overrides.items() if v is not None})
-    files = gated_files(paths or (), settings, root)
-    for output in (sarif, junit):
-        options.refuse_to_replace(output, [*files, *(context or ())])
-    groups = references_of(files, References(tuple(context or ()), tuple(kg or ())), settings, root)
-    results = _check(groups, settings, root, changed_since)
+    selection = select(paths or (), exclude or (), settings, root)
+    given = References(tuple(context or ()), tuple(kg or ()))
+    groups = references_of(selection.files, given, settings, root)
+    baseline_file = baseline or root / (settings.baseline or _DEFAULT_BASELINE)
+    _require_safe_outputs(sarif, junit, baseline_file if update else None, groups)
+    results, notes = run_gate(selection, groups, settings, settings_file, changed_since)
 
     errors = [error for result in results for error in result.errors]
     claims = sum(result.claims for result in results)
@@ -91,7 +104,6 @@ def gate(
             "All that was read was skipped (code, headings, questions). "
             "Gate text that makes claims."
         )
-    baseline_file = baseline or root / (settings.baseline or _DEFAULT_BASELINE)
     if update and not errors:
         update_baseline(baseline_file, results)
     if baseline_file.exists() or ((baseline or settings.baseline) and not update):
@@ -109,34 +121,33 @@ def gate(
         print(line)
     for error in errors:
         print(formats.log_line(error), file=sys.stderr)
-    print(formats.log_line(verdict))
+    for line in (*notes, verdict):
+        print(formats.log_line(line))
     if github and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         with Path(summary).open("a", encoding="utf-8") as stream:
             stream.write(formats.job_summary(results, verdict))
     if sarif:
-        sarif.write_text(formats.sarif(results), "utf-8")
+        write_whole(sarif, formats.sarif(results).encode())
     if junit:
-        junit.write_text(formats.junit(results, failed), "utf-8")
+        write_whole(junit, formats.junit(results, failed).encode())
     raise typer.Exit(2 if errors else int(failed))
 
 
-def _check(
-    groups: dict[References, list[Path]], settings: GateSettings, root: Path, since: str | None
-) -> list[FileResult]:
-    commit = since and fork_point(root, since)
-    results = []
-    for references, files in groups.items():
-        checker = Checker(
-            context=list(references.context) or None,
-            kg=list(references.kg) or None,
-            weights=root / settings.weights if settings.weights else None,
-            **settings.model_dump(include={"extractor", "scorer", "preset", "threshold"}),
-        )
-        for file in files:
-            lines = changed_lines(file, commit) if commit else None
-            if lines is None or lines:
-                results.append(check_file(checker, file, lines))
-    return sorted(results, key=lambda result: result.path)
+def _require_safe_outputs(
+    sarif: Path | None,
+    junit: Path | None,
+    baseline: Path | None,
+    groups: dict[References, list[Path]],
+) -> None:
+    outputs = [path for path in (sarif, junit, baseline) if path and not is_device(path)]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise SettingsError("Two outputs are the same file. Give each its own.")
+    for output in outputs:
+        for references, files in groups.items():
+            require_no_input(output, files, references.context, references.kg)
+    for path, kind in ((sarif, "SARIF log"), (junit, "JUnit report")):
+        if path:
+            require_replaceable(path, kind)
 
 
 def _verdict(results: Sequence[FileResult], failed: bool, errors: int, since: str | None) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..errors import InputError, SettingsError
+from ..errors import SettingsError
 from ..inputs.row_shapes import KNOWN_KEYS
 
 
@@ -85,12 +85,3 @@ def field_mapping(given: Sequence[str] | None) -> dict[str, str]:
             )
         mapping[name] = key
     return mapping
-
-
-def refuse_to_replace(output: Path | None, inputs: Sequence[Path]) -> None:
-    if (
-        output
-        and output.is_file()
-        and any(path.is_file() and output.samefile(path) for path in inputs)
-    ):
-        raise InputError(f"{output}: this is also an input, and would be lost. Name another file.")

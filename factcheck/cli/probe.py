@@ -12,7 +12,8 @@ from ..probe.questions import TESTS
 from ..probe.run import MAX_REQUESTS
 from ..probe.views import page, summary
 from ..reports.terminal import counted, printable
-from . import options
+from ..system.writing import write_whole
+from .outputs import require_no_input, require_replaceable
 
 
 def probe(
@@ -62,7 +63,9 @@ def probe(
     """Test what models know of a graph, and how consistently. Run again, it resumes."""
     if output.suffix.lower() != ".jsonl":
         raise InputError(f"{output}: name a .jsonl file. The page is written beside it.")
-    options.refuse_to_replace(output, [Path(path) for path in (kg, mislead, templates) if path])
+    shown = output.with_suffix(".html")
+    require_no_input(output, [templates], kg=[kg, mislead] if mislead else [kg])
+    require_replaceable(shown, "page of a probe")
     planned = Probe(
         kg,
         facts=facts,
@@ -82,6 +85,5 @@ def probe(
     answers = planned.run(
         *model, output=output, overwrite=overwrite, max_requests=max_requests, announce=announce
     )
-    shown = output.with_suffix(".html")
-    shown.write_text(page(answers), "utf-8")
+    write_whole(shown, page(answers).encode())
     print(printable(f"{summary(answers)}\nWrote {output} and {shown}"))

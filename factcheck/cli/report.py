@@ -10,7 +10,8 @@ from ..errors import InputError
 from ..reports import Report
 from ..reports.page import page
 from ..reports.stored import findings_csv, read_reports
-from . import options
+from ..system.writing import write_whole
+from .outputs import require_no_input, require_replaceable
 
 
 def _page(reports: Iterable[Report]) -> str:
@@ -30,6 +31,7 @@ def report(
     writers = {".html": _page, ".htm": _page, ".csv": findings_csv}
     if (write := writers.get(output.suffix.lower())) is None:
         raise InputError(f"{output}: name an .html or a .csv file.")
-    options.refuse_to_replace(output, [path])
-    output.write_text(write(read_reports(path)), "utf-8", errors="replace", newline="")
+    require_no_input(output, [path])
+    require_replaceable(output, "page of reports" if write is _page else "table of findings")
+    write_whole(output, write(read_reports(path)).encode(errors="replace"))
     print(f"Wrote {output}")

@@ -1,22 +1,23 @@
-"""Which lines have changed, according to git."""
+"""What has changed since a commit, according to git."""
 
-import re
+import os
 import subprocess
-from collections.abc import Container
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..errors import InputError
+from .files import repository_of
 
-_HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
-_EVERY_LINE = range(1, 1 << 62)
+# Git sets these for its hooks. They hold only in the folder where the hook started.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
-def _git(folder: Path, *arguments: str) -> str:
-    command = ["git", "--literal-pathspecs", "-C", str(folder), *arguments]
+def _git(folder: Path, *arguments: str) -> bytes:
+    environment = {name: each for name, each in os.environ.items() if name not in _HOOK_VARIABLES}
+    command = ["git", "-C", str(folder), *arguments]
     try:
-        return subprocess.run(command, capture_output=True, check=True).stdout.decode(
-            errors="replace"
-        )
+        return subprocess.run(command, capture_output=True, check=True, env=environment).stdout
     except FileNotFoundError:
         raise InputError("--changed-since needs git. Install it.") from None
     except subprocess.CalledProcessError as error:
@@ -29,17 +30,53 @@ def _git(folder: Path, *arguments: str) -> str:
         ) from None
 
 
-def fork_point(folder: Path, reference: str) -> str:
-    return _git(folder, "merge-base", "--end-of-options", reference, "HEAD").strip()
+def hook_base(folder: Path) -> str | None:
+    """Return what a hook's run is about: a range, a commit in the making, or else everything."""
+    if start := os.environ.get("PRE_COMMIT_FROM_REF"):
+        return start
+    is_committing = "GIT_INDEX_FILE" in os.environ
+    has_history = is_committing and _git(folder, "rev-list", "-1", "--ignore-missing", "HEAD", "--")
+    return "HEAD" if has_history else None
 
 
-def changed_lines(file: Path, commit: str) -> Container[int]:
-    """Return the lines that differ from `commit`, in the working tree. Empty if none do."""
-    if not _git(file.parent, "ls-files", "--", file.name) or file.suffix == ".gz":
-        return _EVERY_LINE
-    plain = "--unified=0", "--text", "--no-color", "--no-ext-diff", "--no-textconv"
-    lines: set[int] = set()
-    for first, count in _HUNK.findall(_git(file.parent, "diff", *plain, commit, "--", file.name)):
-        # Where lines were only removed, those on either side may now say something else.
-        lines.update(range(int(first), int(first) + (int(count or 1) or 2)))
-    return lines
+class Changes:
+    """The working tree, against the commit where the branch left `reference`."""
+
+    def __init__(self, folder: Path, reference: str) -> None:
+        self._top = repository_of(folder) or folder
+        fork = _git(self._top, "merge-base", "--end-of-options", reference, "HEAD")
+        self._commit = fork.decode().strip()
+        self._earlier = self._paths("ls-tree", "-r", "-z", "--name-only", self._commit)
+        self._tracked = self._earlier | self._paths("ls-files", "-z")
+        changed = self._paths("diff", "-z", "--name-only", "--no-renames", self._commit, "--")
+        self._changed = changed | {Path(os.path.realpath(path)) for path in changed}
+
+    def _paths(self, *arguments: str) -> set[Path]:
+        names = _git(self._top, *arguments).split(b"\0")
+        return {self._top / os.fsdecode(name) for name in names if name}
+
+    def is_unchanged(self, file: Path) -> bool:
+        return file in self._earlier and file not in self._changed
+
+    def tracks(self, file: Path) -> bool:
+        """A submodule's files are known by the submodule."""
+        return not self._tracked.isdisjoint((file.resolve(), *file.resolve().parents))
+
+    def earlier(self, file: Path) -> bytes | None:
+        if file not in self._earlier:
+            return None
+        name = file.relative_to(self._top).as_posix()
+        return _git(self._top, "cat-file", "blob", f"{self._commit}:{name}")
+
+    def touch(self, paths: Iterable[Path]) -> bool:
+        """Say whether anything in these files, folders or globs was edited, added or deleted."""
+        real = {path.resolve() for path in paths}
+        # A link or a submodule changes what lies under it.
+        above = {parent for path in real for parent in path.parents}
+        globs = [path.as_posix().replace("**/", "*") for path in real if not path.exists()]
+        return any(
+            changed in above
+            or not real.isdisjoint((changed, *changed.parents))
+            or any(fnmatchcase(changed.as_posix(), each) for each in globs)
+            for changed in self._changed
+        )

@@ -1,22 +1,34 @@
 """Which files are gated, and what each is checked against."""
 
 import glob
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..references.kg.sources import is_endpoint, resolve
-from ..references.loading import files_in
+from ..references.kg.sources import is_endpoint
+from ..references.loading import require_apart
+from ..system import folders
 from ..system.files import format_of
 from .settings import GateSettings
 
-_GATED = (".md", ".markdown", ".mdx", ".txt", ".rst", ".jsonl")
+_GATED = (*folders.PROSE_FORMATS, ".jsonl")
+
+
+class Selection(NamedTuple):
+    """Everything that the paths hold and `exclude` does not."""
+
+    files: list[Path]
+    skipped: list[Path]
+    refused: list[Path]
+    """What may be a page, and cannot be read."""
 
 
 class References(NamedTuple):
     context: tuple[Path, ...]
     kg: tuple[str, ...]
+    globs: tuple[Path, ...] = ()
+    """The patterns that `context` came from, which a deleted file may also have matched."""
 
 
 def _matches(pattern: str, base: Path) -> list[Path]:
@@ -25,24 +37,28 @@ def _matches(pattern: str, base: Path) -> list[Path]:
     return sorted(base / name for name in glob.glob(pattern, root_dir=base, recursive=True))  # noqa: PTH207
 
 
-def _files(pattern: str, base: Path) -> list[Path]:
-    """Expand a file, folder or glob. A file that is named outright is taken whatever its ending."""
-    if (base / pattern).is_file():
-        return [(base / pattern).resolve()]
-    found = [
-        file
-        for match in _matches(pattern, base)
-        for file in (_matches("**/*", match) if match.is_dir() else [match])
-        if "node_modules" not in file.relative_to(match).parts
-    ]
-    return [file.resolve() for file in found if file.is_file() and format_of(file) in _GATED]
+def _entries(pattern: str, base: Path) -> Iterator[tuple[Path, str]]:
+    """Expand a file, folder or glob. A file whose name or ending is spelt out is always read."""
+    for match in _matches(pattern, base):
+        is_named = match == base / pattern or (
+            format_of(match) and format_of(match) == format_of(Path(pattern))
+        )
+        if is_named and match.is_file():
+            yield match.resolve(), "read"
+        elif is_named or match.name not in folders.LITTER:
+            for entry in folders.walk(match) if match.is_dir() else [match]:
+                treatment = folders.treatment(entry, _GATED)
+                yield (entry.resolve() if entry.exists() else entry), treatment
 
 
 def _all_files(patterns: Iterable[str], base: Path) -> set[Path]:
-    return {file for pattern in patterns for file in _files(pattern, base)}
+    return {file for pattern in patterns for file, _ in _entries(pattern, base)}
 
 
-def gated_files(patterns: Sequence[str], settings: GateSettings, root: Path) -> list[Path]:
+def select(
+    patterns: Sequence[str], exclude: Sequence[str], settings: GateSettings, root: Path
+) -> Selection:
+    """`patterns` and `exclude` are the command line's, and so start from the working folder."""
     base = Path.cwd() if patterns else root
     patterns = (
         patterns or settings.paths or [each for rule in settings.rules for each in rule.files]
@@ -51,12 +67,19 @@ def gated_files(patterns: Sequence[str], settings: GateSettings, root: Path) -> 
         raise InputError(
             "There is nothing to gate. Name files, or set `paths` in [tool.factcheck]."
         )
+    found: dict[str, set[Path]] = {"read": set(), "skip": set(), "refuse": set()}
     for pattern in patterns:
-        if not _files(pattern, base):
+        entries = list(_entries(pattern, base))
+        if all(treatment == "skip" for _, treatment in entries):
             raise InputError(f"{pattern}: matches no {', '.join(_GATED)} file. Mend the path.")
-    if not (files := _all_files(patterns, base) - _all_files(settings.exclude, root)):
+        for entry, treatment in entries:
+            found[treatment].add(entry)
+    excluded = _all_files(settings.exclude, root) | _all_files(exclude, Path.cwd())
+    files = found["read"] - excluded
+    skipped, refused = (sorted(found[name] - files - excluded) for name in ("skip", "refuse"))
+    if not files and not refused:
         raise InputError("`exclude` leaves no file to gate. Narrow it.")
-    return sorted(files)
+    return Selection(sorted(files), skipped, refused)
 
 
 def references_of(
@@ -67,29 +90,29 @@ def references_of(
     groups: dict[References, list[Path]] = {}
     for file in files:
         tables = [settings, *(rule for rule, members in rules if file in members)]
+        patterns = [pattern for table in tables for pattern in table.context]
         context = [
-            path
-            for table in tables
-            for pattern in table.context
-            for path in _matches(pattern, root) or [root / pattern]
+            path for pattern in patterns for path in _matches(pattern, root) or [root / pattern]
         ]
         kg = [
             name if is_endpoint(name) else str(shown(root / name))
             for table in tables
             for name in table.kg
         ]
-        found = References((*given.context, *map(shown, context)), (*given.kg, *kg))
+        found = References(
+            (*given.context, *map(shown, context)),
+            (*given.kg, *kg),
+            tuple(root / pattern for pattern in patterns),
+        )
         groups.setdefault(found, []).append(file)
     for references, members in groups.items():
-        used = [file for path in references.context for file in files_in(path)]
-        used += [file for source in references.kg for file in resolve(source)[2]]
-        if own := sorted({file.resolve() for file in used}.intersection(members)):
-            raise InputError(
-                f"{shown(own[0])} is its own reference, so it would always pass. "
-                "Exclude it, or move the reference apart."
-            )
+        require_apart(members, references.context, references.kg)
     return groups
 
 
 def shown(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def repository_of(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)

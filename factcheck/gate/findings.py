@@ -1,9 +1,9 @@
 """Checking the gated files, and placing each flagged claim in its file."""
 
-import re
-from bisect import bisect_right
+import io
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby, tee
 from pathlib import Path
@@ -11,15 +11,16 @@ from pathlib import Path
 from ..checker import Checker
 from ..errors import InputError
 from ..inputs.row_files import read_rows
-from ..inputs.rows import Row
+from ..inputs.rows import Row, is_blank
 from ..reports import Claim, Report
-from ..system.files import format_of, read_text
-from ..text.rewrite import overlap
+from ..system.files import format_of, numbered_lines, open_bytes, read_text, read_whole
+from ..text.rewrite import Span
 from ..text.segment import segment
+from .edits import edits_between
 from .files import shown
+from .pages import Page
 
-_HIDDEN = re.compile(r"<!--.*?-->|\A---\r?\n(?=\w+:).*?\n---(?=\r?\n)", re.DOTALL)
-_IGNORE = re.compile(r"<!--\s*factcheck[:\s-]+ignore\b[:\s]*(.*?)\s*-->", re.DOTALL | re.IGNORECASE)
+_EMPTY = "empty, so there is nothing to check. Mend what wrote it, or leave it out with `exclude`."
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Finding:
 @dataclass
 class FileResult:
     path: Path
+    whole: bool = True
+    """False if only what has changed in it was checked."""
     claims: int = 0
     ignored: int = 0
     accepted: int = 0
@@ -57,7 +60,7 @@ class FileResult:
     def findings(self) -> list[Finding]:
         return [finding for _, findings in self.sentences for finding in findings]
 
-    def add(self, report: Report, findings: Iterator[Finding]) -> None:
+    def add(self, report: Report, findings: Iterable[Finding]) -> None:
         self.claims += len(report.claims)
         self.errors += filter(None, [report.error])
         for (start, end), group in groupby(findings, lambda finding: finding.claim.sentence):
@@ -69,9 +72,14 @@ def _normalised(sentence: str) -> str:
     return " ".join(" ".join(each.text for each in segment(sentence)).casefold().split())
 
 
-def check_file(checker: Checker, path: Path, lines: Container[int] | None) -> FileResult:
+def check_file(checker: Checker, path: Path, earlier: bytes | None = None) -> FileResult:
+    """Check a file, or what has changed in it since it held `earlier`."""
     result = FileResult(path)
-    (_check_rows if format_of(path) == ".jsonl" else _check_text)(checker, result, lines)
+    earlier = None if path.suffix.lower() == ".gz" else earlier
+    try:
+        (_check_rows if format_of(path) == ".jsonl" else _check_text)(checker, result, earlier)
+    except InputError as error:
+        result.errors.append(str(error))
     return result
 
 
@@ -79,10 +87,28 @@ def _line_of(row: Row) -> int:
     return int(str(row.place or row.id).rpartition(":")[2])
 
 
-def _check_rows(checker: Checker, result: FileResult, lines: Container[int] | None) -> None:
-    rows, again = tee(
-        row for row in read_rows(shown(result.path)) if lines is None or _line_of(row) in lines
-    )
+def _changed_rows(result: FileResult, earlier: bytes | None) -> Iterator[Row]:
+    path, unchanged = shown(result.path), set()
+    if earlier:
+        result.whole, old = False, Counter(map(bytes.strip, earlier.split(b"\n")))
+        with open_bytes(path) as lines:
+            for number, line in numbered_lines(lines, path):
+                old[line.strip()] -= 1
+                unchanged |= {number} if old[line.strip()] >= 0 else set()
+    row = None
+    for row in read_rows(path):
+        if _line_of(row) not in unchanged:
+            yield row
+        elif isinstance(row.response, str):
+            result.unchecked_sentences.update(
+                _normalised(each.plain.source) for each in segment(row.response)
+            )
+    if row is None:
+        raise InputError(f"{path}: {_EMPTY}")
+
+
+def _check_rows(checker: Checker, result: FileResult, earlier: bytes | None) -> None:
+    rows, again = tee(_changed_rows(result, earlier))
     for row, report in zip(rows, checker.check_each(again), strict=True):
         line = _line_of(row)
         result.add(
@@ -91,44 +117,44 @@ def _check_rows(checker: Checker, result: FileResult, lines: Container[int] | No
         )
 
 
-def _check_text(checker: Checker, result: FileResult, lines: Container[int] | None) -> None:
-    source = read_text(result.path)
-    starts = [0, *(match.end() for match in re.finditer("\n", source))]
+def _check_text(checker: Checker, result: FileResult, earlier: bytes | None) -> None:
+    path = shown(result.path)
+    if is_blank(source := read_text(path)):
+        raise InputError(f"{path}: {_EMPTY}")
+    page, old = Page(source, path), None
+    with suppress(InputError):  # what could not be read was never checked
+        old = Page(read_whole(io.BytesIO(earlier), path), path) if earlier else None
+    report = _check_edits(checker, result, old, page) if old else _check(checker, page, path)
+    findings = [
+        Finding(*page.place(c.start), *page.place(c.end), page.text[c.start : c.end], c)
+        for c in report.flagged
+        if not page.ignores(c.sentence)
+    ]
+    result.ignored = len(report.flagged) - len(findings)
+    result.add(report, findings)
 
-    def place(offset: int) -> tuple[int, int]:
-        line = bisect_right(starts, offset)
-        return line, offset - starts[line - 1] + 1
 
-    ignored = set()
-    for comment in _IGNORE.finditer(source):
-        line, column = place(comment.start())
-        if not re.search(r"\w", comment[1]):
-            raise InputError(
-                f"{shown(result.path)}:{line}:{column}: an ignore needs a reason. "
-                "Write <!-- factcheck: ignore because ... -->."
-            )
-        alone = not source[starts[line - 1] : comment.start()].strip()
-        alone &= not source[comment.end() :].partition("\n")[0].strip()
-        ignored.add(place(comment.end())[0] + 1 if alone else line)
+def _check(checker: Checker, page: Page, path: Path, only: Iterable[Span] | None = None) -> Report:
+    spans = None if only is None else tuple(only)
+    (report,) = checker.check_each([Row(page.text, place=str(path), only=spans)])
+    return report
 
-    # Readers never see comments or front matter. Blanks keep the offsets true.
-    text = _HIDDEN.sub(lambda hidden: re.sub(r"[^\n]", " ", hidden[0]), source)
-    spans = enumerate(zip(starts, [*starts[1:], len(text)], strict=True), 1)
-    only = None if lines is None else tuple(span for number, span in spans if number in lines)
-    (report,) = checker.check_each([Row(text, place=str(shown(result.path)), only=only)])
+
+def _check_edits(checker: Checker, result: FileResult, old: Page, page: Page) -> Report:
+    """Report on the changed sentences, and on those after them that passed before and fail now."""
+    path, (changed, following) = shown(result.path), edits_between(old, page)
+    report = _check(checker, page, path, [*changed, *following])
+    left_out = set(following)
+    if suspects := left_out.intersection(claim.sentence for claim in report.flagged):
+        before = _check(checker, old, path, (following[span] for span in suspects))
+        known = {claim.sentence for claim in before.flagged if not claim.error}
+        left_out -= {span for span in suspects if following[span] not in known}
+    reported = {*changed, *following} - left_out
+    result.whole = False
     result.unchecked_sentences.update(
         _normalised(each.plain.source)
-        for each in (() if only is None else segment(text))
-        if not any(overlap((each.start, each.end), span) for span in only or ())
+        for each in page.sentences
+        if (each.start, each.end) not in reported
     )
-    findings = []
-    for claim in report.flagged:
-        first, last = (place(offset)[0] for offset in claim.sentence)
-        if ignored.isdisjoint(range(first, last + 1)):
-            findings.append(
-                Finding(
-                    *place(claim.start), *place(claim.end), text[claim.start : claim.end], claim
-                )
-            )
-    result.ignored = len(report.flagged) - len(findings)
-    result.add(report, iter(findings))
+    claims = [claim for claim in report.claims if claim.sentence not in left_out]
+    return report.model_copy(update={"claims": claims})

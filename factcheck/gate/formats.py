@@ -2,14 +2,16 @@
 
 import html
 import json
+import os
 import re
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
+from pathlib import Path
 from urllib.parse import quote
 from xml.etree import ElementTree
 
 from ..reports.terminal import printable
-from .files import shown
+from .files import repository_of, shown
 from .findings import FileResult, Finding
 
 _SUMMARY_ROWS = 200
@@ -21,6 +23,14 @@ _RULES = {
 
 def _each(results: Sequence[FileResult]) -> Iterator[tuple[str, Finding]]:
     return ((shown(result.path).as_posix(), each) for result in results for each in result.findings)
+
+
+def _each_in_repository(results: Sequence[FileResult]) -> Iterator[tuple[Path, Finding]]:
+    """GitHub finds a file by its path from the repository's root, wherever the gate ran."""
+    top = repository_of(Path.cwd()) or Path.cwd()
+    for result in results:
+        path = result.path.relative_to(top) if result.path.is_relative_to(top) else result.path
+        yield from ((path, each) for each in result.findings)
 
 
 def log_line(text: str) -> str:
@@ -40,13 +50,13 @@ def github_lines(results: Sequence[FileResult], failed: bool) -> Iterator[str]:
     def escaped(text: str, also: str = "") -> str:
         return re.sub(f"[%\r\n{also}]", lambda found: quote(found[0]), printable(text))
 
-    for path, each in _each(results):
+    for path, each in _each_in_repository(results):
         place = f"line={each.line},endLine={each.end_line}"
         place += (
             f",col={each.column},endColumn={each.end_column}" if each.line == each.end_line else ""
         )
         level = "error" if failed else "warning"
-        file = escaped(path, ":,")
+        file = escaped(path.as_posix(), ":,")
         yield f"::{level} file={file},{place},title=factcheck::{escaped(each.message)}"
 
 
@@ -72,8 +82,12 @@ def job_summary(results: Sequence[FileResult], verdict: str) -> str:
 
 def sarif(results: Sequence[FileResult]) -> str:
     def message(text: str) -> dict[str, str]:
-        # SARIF reads square brackets as links.
-        return {"text": re.sub(r"[\[\]\\]", r"\\\g<0>", printable(text))}
+        # SARIF reads square brackets as links, and braces as placeholders.
+        text = re.sub(r"[\[\]\\]", r"\\\g<0>", printable(text))
+        return {"text": text.replace("{", "{{").replace("}", "}}")}
+
+    def uri(path: Path) -> str:
+        return path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
 
     rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
     errors = [
@@ -87,7 +101,7 @@ def sarif(results: Sequence[FileResult]) -> str:
             "locations": [
                 {
                     "physicalLocation": {
-                        "artifactLocation": {"uri": quote(path)},
+                        "artifactLocation": {"uri": uri(path)},
                         "region": {
                             "startLine": each.line,
                             "startColumn": each.column,
@@ -98,7 +112,7 @@ def sarif(results: Sequence[FileResult]) -> str:
                 }
             ],
         }
-        for path, each in _each(results)
+        for path, each in _each_in_repository(results)
     ]
     run = {
         "tool": {

@@ -6,8 +6,8 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER
-from ..errors import SettingsError, first_fault
-from ..system.files import read_text
+from ..errors import InputError, SettingsError, first_fault
+from ..system.files import decode, read_text
 
 
 class _Table(BaseModel):
@@ -42,16 +42,16 @@ class GateSettings(_Table):
 
 
 def find_settings(given: Path | None) -> tuple[GateSettings, Path]:
-    """Return the settings, and the folder that their paths and the baseline's are relative to."""
+    """Return the settings and their file, which need not exist. Paths start from its folder."""
     here = Path.cwd()
     for path in (
         [given] if given else (folder / "pyproject.toml" for folder in (here, *here.parents))
     ):
         if given or path.is_file():
             try:
-                table = tomllib.loads(read_text(path)).get("tool", {}).get("factcheck")
+                table = _table(read_text(path))
                 if table is not None:
-                    return GateSettings.model_validate(table), path.resolve().parent
+                    return GateSettings.model_validate(table), path.resolve()
             except tomllib.TOMLDecodeError as error:
                 raise SettingsError(f"{path}: broken TOML: {error}. Mend the file there.") from None
             except ValidationError as error:
@@ -62,5 +62,18 @@ def find_settings(given: Path | None) -> tuple[GateSettings, Path]:
         if given:
             raise SettingsError(f"{path}: it has no [tool.factcheck] table. Add one.")
         if (path.parent / ".git").exists():
-            return GateSettings(), path.parent
-    return GateSettings(), here
+            return GateSettings(), path
+    return GateSettings(), here / "pyproject.toml"
+
+
+def differs_from(path: Path, earlier: bytes | None) -> bool:
+    """Say whether the table has changed. Where there was none, the gate is only being adopted."""
+    try:
+        old = _table(decode(earlier or b"", path))
+    except (InputError, tomllib.TOMLDecodeError):
+        return True
+    return old is not None and (not path.is_file() or old != _table(read_text(path)))
+
+
+def _table(text: str) -> object:
+    return tomllib.loads(text).get("tool", {}).get("factcheck")

@@ -1,12 +1,13 @@
 """Turning what a caller passes as `context` and `kg` into references, each indexed once."""
 
 import hashlib
+import logging
 import os
 import re
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -17,12 +18,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from cachetools import LRUCache
 
 from ..errors import InputError, type_of
-from ..system import tables
-from ..system.files import format_of, json_lines, parse_json, read_text
+from ..system import folders, tables
+from ..system.files import format_of, identity, json_lines, parse_json, read_text
 from ..types import Fact, Reference
 from .custom import Searchable, as_reference
 from .index import TextReference
-from .kg.sources import from_triples, open_graph, plain_triple, resolve
+from .kg.sources import from_triples, graph_files, open_graph, plain_triple, resolve
 from .passages import Passage, passage_facts
 from .records import record_facts
 from .sheets import sheet_facts
@@ -35,7 +36,7 @@ Context: TypeAlias = "ContextItem | Sequence[ContextItem]"
 GraphItem: TypeAlias = "str | os.PathLike[str] | rdflib.Graph | Sequence[object] | Searchable"
 KnowledgeGraph: TypeAlias = "GraphItem | Sequence[GraphItem]"
 
-_TEXT_FORMATS = (".txt", ".md", ".markdown", ".mdx", ".rst", ".json", ".jsonl", *tables.FORMATS)
+_TEXT_FORMATS = (*folders.PROSE_FORMATS, ".json", ".jsonl", *tables.FORMATS)
 _BARE_FILE_NAME = re.compile(r"[\w./\\~-]+\.(?:txt|md|json|jsonl|ttl|pdf)")
 _KEPT = 64
 _ENDPOINT_SECONDS = 3600  # after which its names are read again
@@ -61,9 +62,12 @@ class ReferenceCache:
             )
         # Indexed by role, so that a long system prompt is not read again with each tool result.
         by_role: defaultdict[str, list[tuple[str, Any]]] = defaultdict(list)
+        skipped: list[Path] = []
         for index, item in enumerate(items):
             if isinstance(item, os.PathLike):
-                by_role["context"] += [(_stamp(path), path) for path in files_in(Path(item))]
+                files, others = contents_of(Path(item))
+                by_role["context"] += [(_stamp(path), path) for path in files]
+                skipped += others
             elif isinstance(item, str | Passage | Mapping):
                 role = item.role if isinstance(item, Passage) else "context"
                 by_role[role].append((f"context[{index}]", item))
@@ -74,13 +78,13 @@ class ReferenceCache:
                     f"context[{index}] is {type_of(item)}. "
                     "Give a passage (a string), a record (an object) or a Path."
                 )
-        for plain in by_role.values():
+        for name, plain in by_role.items():
             # A passage with a name is the same wherever it stands in the list.
             content = [
                 item if isinstance(item, Passage) else (place, item) for place, item in plain
             ]
             facts = chain.from_iterable(_facts(item, place) for place, item in plain)
-            yield self._cached(content, partial(TextReference, facts))
+            yield self._cached(content, partial(_indexed, facts, skipped * (name == "context")))
 
     def _graphs(self, items: Sequence[Any]) -> Iterator[Reference]:
         triples = []
@@ -99,12 +103,7 @@ class ReferenceCache:
             yield self._cached(triples, lambda: from_triples(triples, "triples"))
 
     def _graph(self, source: "str | os.PathLike[str]") -> Reference:
-        target, _, files = resolve(source)
-        if isinstance(target, Path) and target.is_dir():
-            from .kg.disk import MANIFEST, read_manifest
-
-            read_manifest(target)  # refuses an index whose source has changed since
-            files.append(target / MANIFEST)
+        target, files = resolve(source)[0], graph_files(source)
         age = time.monotonic() // _ENDPOINT_SECONDS if isinstance(target, str) else 0
         return self._cached((target, list(map(_stamp, files)), age), lambda: open_graph(source))
 
@@ -132,21 +131,53 @@ def _stamp(path: Path) -> str:
     return f"{path} {status and (status.st_ino, status.st_size, status.st_ctime_ns)}"
 
 
-def files_in(path: Path) -> list[Path]:
+def contents_of(path: Path) -> tuple[list[Path], list[Path]]:
+    """Return the files to read, and the entries to skip. A page that cannot be read is an error."""
     if not path.is_dir():
-        return [path]
-    files = sorted(
-        file
-        for file in path.rglob("*")
-        if format_of(file) in _TEXT_FORMATS
-        and file.is_file()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
-    if not files:
+        return [path], []
+    found: defaultdict[str, list[Path]] = defaultdict(list)
+    for entry in sorted(folders.walk(path)):
+        found[folders.treatment(entry, _TEXT_FORMATS)].append(entry)
+    if refused := found["refuse"]:
+        more = f" So too: {folders.summary(refused[1:])}." if refused[1:] else ""
+        raise InputError(
+            f"{refused[0]}: {folders.why_refused(refused[0])}.{more} Put Markdown or plain text "
+            f"in its place, move it out of {path}, or name the files that you want."
+        )
+    if not found["read"]:
         raise InputError(
             f"{path}: this folder has no {', '.join(_TEXT_FORMATS)} file. Give one that has."
         )
-    return files
+    return found["read"], found["skip"]
+
+
+def note_skips(skipped: Sequence[Path]) -> None:
+    if skipped:
+        logging.getLogger(__name__).warning("Skipped, as no page: %s.", folders.summary(skipped))
+
+
+def _indexed(facts: Iterable[Fact], skipped: Sequence[Path]) -> Reference:
+    note_skips(skipped)
+    return TextReference(facts)
+
+
+def reference_files(context: Iterable[Path], kg: Iterable[str]) -> list[Path]:
+    """Return the files that hold these references. An index has its manifest and its sources."""
+    return [
+        *(file for path in context for file in contents_of(path)[0]),
+        *(file for source in kg for file in graph_files(source)),
+    ]
+
+
+def require_apart(checked: Iterable[Path], context: Iterable[Path], kg: Iterable[str]) -> None:
+    """Refuse a file that is among its own references, under whatever name."""
+    references = {identity(file): file for file in reference_files(context, kg)}
+    for file in checked:
+        if (key := identity(file)) and key in references:
+            raise InputError(
+                f"{references[key]} is its own reference, so it would always pass. "
+                "Keep what is checked apart from the reference."
+            )
 
 
 def _facts(item: object, place: str) -> Iterator[Fact]:

@@ -5,6 +5,8 @@ import io
 import json
 import os
 import re
+import stat
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +21,14 @@ from .limits import MAX_LINE, MAX_TEXT, MAX_UNPACKING, require_within
 Stored = TypeVar("Stored", bound=BaseModel)
 
 _BUFFER = 1 << 16
+_SAVE_AS = {
+    **dict.fromkeys(
+        ".pdf .doc .docx .odt .rtf .pages .ppt .pptx .odp .epub .html .htm .xhtml .ipynb".split(),
+        "Markdown or plain text",
+    ),
+    **dict.fromkeys(".xls .xlsx .xlsm .ods .numbers".split(), "CSV"),
+}
+"""Formats that have no reader. Those that would decode as text are mostly markup."""
 
 
 class _Unpacked(io.RawIOBase):
@@ -59,6 +69,22 @@ def format_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def require_known_format(path: Path) -> None:
+    if (ending := format_of(path)) in _SAVE_AS:
+        raise InputError(
+            f"{path}: factcheck does not read {ending} files. Save it as {_SAVE_AS[ending]}."
+        )
+
+
+def identity(path: Path) -> tuple[int, int] | None:
+    """Identify an ordinary file under any of its names. `-` is the file behind standard input."""
+    try:
+        status = os.fstat(sys.stdin.fileno()) if str(path) == "-" else path.stat()
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
 def decode(data: bytes, name: object, first_line: int = 1) -> str:
     try:
         text = data.decode("utf-8-sig")
@@ -73,6 +99,7 @@ def decode(data: bytes, name: object, first_line: int = 1) -> str:
 
 def read_text(path: Path) -> str:
     with open_bytes(path) as stream:
+        require_known_format(path)
         return read_whole(stream, path)
 
 

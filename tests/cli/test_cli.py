@@ -12,6 +12,7 @@ FACT, WRONG = "The bridge cost $48 million.", "The bridge cost $84 million."
 def files(tmp_path):
     for name, text in {
         "facts.txt": FACT,
+        "right.txt": FACT,
         "wrong.txt": f"{WRONG} \x1b[2J[bold]Thanks!",
         "empty.txt": "",
         "bad.json": '{\n"a": }',
@@ -32,7 +33,7 @@ def test_check_marks_the_words_and_shows_the_evidence(cli, files):
     ):
         assert part in result.stdout
     assert "\x1b" not in result.stdout
-    passed = cli("check", "facts.txt", "--context", "facts.txt", "--format", "json")
+    passed = cli("check", "right.txt", "--context", "facts.txt", "--format", "json")
     assert (passed.returncode, json.loads(passed.stdout)["passed"]) == (0, True)
 
 

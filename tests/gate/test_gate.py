@@ -13,43 +13,11 @@ import pytest
 import rattler
 import yaml
 from fakes import OverlapScorer
+from gated import FACTS, git
 
 from factcheck.testing import assert_supported
 
-FACTS = "The bridge cost $48 million. Trains cross the bridge."
-SETTINGS = """[tool.factcheck]
-extractor = "silent"
-scorer = "overlap"
-exclude = ["docs/drafts"]
-[[tool.factcheck.rules]]
-files = ["docs/**/*.md"]
-context = ["facts.txt"]
-"""
 TOOLS = Path(sys.prefix) / "test-tools"
-
-
-def git(*arguments):
-    subprocess.run(
-        ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *arguments],
-        check=True,
-        capture_output=True,
-    )
-
-
-@pytest.fixture
-def doc(cli, tmp_path):
-    (tmp_path / "docs" / "drafts").mkdir(parents=True)
-    (tmp_path / "docs" / "drafts" / "old.md").write_text("Camels fly.")
-    (tmp_path / "facts.txt").write_text(FACTS)
-    (tmp_path / "pyproject.toml").write_text(SETTINGS)
-    path = tmp_path / "docs" / "a.md"
-    path.write_text(
-        "---\ntitle: Spans\n---\nTrains cross the bridge.\n\n🌉 The bridge cost $84 million.\n"
-    )
-    git("init")
-    git("add", ".")
-    git("commit", "-m", "Start")
-    return path
 
 
 def test_findings_have_file_line_and_column(doc, cli):
@@ -114,7 +82,7 @@ def test_an_ignore_needs_a_reason_and_covers_one_line(doc, cli):
     [
         ("Camels fly.", ["docs/a.md", "doc/*.md"], "matches no"),
         ("```python\nx = 1\n```", [], "was skipped"),
-        ("", [], "was skipped"),
+        ("", [], "docs/a.md: empty"),
         ("Camels fly.", ["--context", "docs"], "its own reference"),
         ("Camels fly.", ["facts.txt"], "nothing to check against"),
         ("Camels fly.", ["--baseline", "none.json"], "no such file"),
@@ -188,30 +156,51 @@ def test_the_action_passes_actionlint(root, cli, tmp_path):
     assert (result.returncode, result.stdout) == (0, "")
 
 
-def test_the_actions_and_the_hooks_commands_run(root, doc, tmp_path):
-    (tmp_path / "factcheck").symlink_to(sys.prefix)
-    inputs = {
-        "PATHS": "docs/a.md\n",
-        "CONTEXT": "facts.txt",
-        "KG": "",
-        "CHANGED_SINCE": "",
-        "SARIF": "$(x).sarif",
+@pytest.mark.parametrize("programs", ["bin", "Scripts"])
+def test_the_actions_steps_run(root, doc, tmp_path, programs):
+    """A stand-in for Python makes the environment, laid out as on Linux or as on Windows."""
+    made = tmp_path / "made" / programs
+    made.mkdir(parents=True)
+    scripts = {
+        tmp_path / "python": f'cp -R "{made.parent}" "$3"',
+        made / "python": "",
+        made / "factcheck": f'[ "$1" = download ] || exec "{sys.executable}" -m factcheck "$@"',
     }
-    environment = (
-        os.environ
-        | inputs
-        | {"RUNNER_TEMP": str(tmp_path), "PATH": f"{sys.prefix}/bin:{os.environ['PATH']}"}
-    )
-    script = yaml.safe_load((root / "action.yml").read_text())["runs"]["steps"][-1]["run"]
-    assert (
-        subprocess.run(["bash", "-eo", "pipefail", "-c", script], env=environment).returncode == 1
-    )
+    for path, script in scripts.items():
+        path.write_text(f"#!/bin/sh\n{script}\n")
+        path.chmod(0o755)
+    steps = yaml.safe_load((root / "action.yml").read_text())["runs"]["steps"]
+    install, gate = (step for step in steps if "run" in step)
+
+    def run(step, **values):
+        runner = {"RUNNER_TEMP": tmp_path, "GITHUB_ACTION_PATH": root, "GITHUB_OUTPUT": "outputs"}
+        environment = os.environ | dict.fromkeys(step["env"], "") | runner | values
+        command = ["bash", "-eo", "pipefail", "-c", step["run"]]
+        return subprocess.run(command, env=environment).returncode
+
+    assert run(install, PYTHON=tmp_path / "python") == 0
+    name, _, found = (tmp_path / "outputs").read_text().strip().partition("=")
+    assert f"steps.{install['id']}.outputs.{name} " in gate["env"]["PROGRAMS"]
+    doc.with_name("b.html").write_text("<p>Camels fly.</p>")
+    inputs = {"PATHS": "docs\n", "CONTEXT": "facts.txt", "EXCLUDE": "docs/*.html"}
+    assert run(gate, PROGRAMS=found, SARIF="$(x).sarif", **inputs) == 1
     assert (tmp_path / "$(x).sarif").exists()
-    (hook,) = yaml.safe_load((root / ".pre-commit-hooks.yaml").read_text())
-    assert subprocess.run(hook["entry"].split(), env=environment).returncode == 0
-    doc.write_text("Camels fly.")
-    git("add", "docs")
-    assert subprocess.run(hook["entry"].split(), env=environment).returncode == 1
+
+
+def test_github_is_given_paths_from_the_repositorys_root(doc, cli, monkeypatch):
+    monkeypatch.chdir(doc.parent)
+    shown = cli("gate", "--format", "github", "--sarif", "out.sarif").stdout
+    assert shown.startswith("a.md:6:19:")
+    assert "::error file=docs/a.md,line=6" in shown
+    (result,) = json.loads(Path("out.sarif").read_text())["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "docs/a.md"
+
+
+def test_braces_are_no_placeholders_in_sarif(doc, cli):
+    doc.write_text("Camels {name} fly.")
+    cli("gate", "--sarif", "out.sarif")
+    results = json.loads(Path("out.sarif").read_text())["runs"][0]["results"]
+    assert "Camels {{name}} fly" in results[0]["message"]["text"]
 
 
 def test_assert_supported_shows_the_words_and_the_evidence():

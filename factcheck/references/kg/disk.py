@@ -1,22 +1,24 @@
 """The index of a large graph: its triples in Oxigraph, its words in SQLite, and a manifest."""
 
 import hashlib
+import os
+import re
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from functools import lru_cache
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import quote, unquote
 
 import pyoxigraph as ox
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from ...errors import InputError
 from ...system.files import open_bytes
-from ...system.writing import whole_folder
+from ...system.folders import summary
+from ...system.writing import sole_writer, whole_folder
 from .catalog import CatalogWriter, SqliteCatalog
 from .mapping import GraphMapping
 from .reference import GraphReference
@@ -27,6 +29,22 @@ FORMAT_VERSION = 1
 MANIFEST = "factcheck-index.json"
 _BATCH = 400_000
 _PLAIN = "urn:factcheck:"  # for nodes that are not valid IRIs
+_OWN_ENTRY = re.compile(
+    rf"{re.escape(MANIFEST)}|words\.sqlite|\.DS_Store|triples(/(CURRENT|IDENTITY|LOCK"
+    r"|LOG(\.old\.\d+)?|(MANIFEST|OPTIONS)-\d+|\d+\.log|[\w-]+\.sst))?"
+)
+
+
+@lru_cache(maxsize=64)
+def _checksum(path: Path, *stamp: int) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _checksum_of(path: Path) -> str:
+    """A copied source has a new date, and must not be read again for each check."""
+    status = path.stat()
+    return _checksum(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 class SourceFile(BaseModel):
@@ -34,28 +52,44 @@ class SourceFile(BaseModel):
     size: int
     modified: int
     sha256: str
+    relative: str | None = None
+    """From the index's folder. The earliest indexes lack it."""
 
     @classmethod
-    def of(cls, path: Path) -> "SourceFile":
-        with open_bytes(path), path.open("rb") as stream:
-            status = path.stat()
-            checksum = hashlib.file_digest(stream, "sha256").hexdigest()
+    def of(cls, path: Path, folder: Path) -> "SourceFile":
+        with open_bytes(path):
+            status, checksum = path.stat(), _checksum_of(path)
+        # A link is not followed, so that pointing it elsewhere counts as a change.
+        path, relative = path.parent.resolve() / path.name, None
+        with suppress(ValueError):  # on another drive
+            relative = Path(os.path.relpath(path, folder)).as_posix()
         return cls(
-            path=str(path.resolve()),
+            path=str(path),
             size=status.st_size,
             modified=status.st_mtime_ns,
             sha256=checksum,
+            relative=relative,
         )
 
-    def has_changed(self) -> bool:
-        """A source that is gone has not changed: an index may be shipped without it."""
-        path = Path(self.path)
-        if not path.exists() or (path.stat().st_size, path.stat().st_mtime_ns) == (
-            self.size,
-            self.modified,
-        ):
-            return False
-        return path.stat().st_size != self.size or SourceFile.of(path).sha256 != self.sha256
+    def find(self, folder: Path) -> Path | None:
+        """Return where it is now, if anywhere: an index may be shipped without its source."""
+        return next(filter(os.path.isfile, self._places(folder.resolve())), None)
+
+    def _places(self, folder: Path) -> Iterator[Path]:
+        # In a project that was moved or copied, the source is the one that came along.
+        if self.relative:
+            yield Path(os.path.normpath(folder / self.relative))
+        yield Path(self.path)
+        if not self.relative:
+            parts = PureWindowsPath(self.path).parts  # this reads either system's paths
+            for start in range(1, len(parts)):
+                yield from (parent.joinpath(*parts[start:]) for parent in folder.parents)
+
+    def differs_from(self, path: Path) -> bool:
+        status = path.stat()
+        return status.st_size != self.size or (
+            status.st_mtime_ns != self.modified and _checksum_of(path) != self.sha256
+        )
 
 
 class Manifest(BaseModel):
@@ -107,21 +141,31 @@ def write_index(
 ) -> None:
     """Build beside `folder` and swap at the end, so an interrupted run leaves the old index."""
     folder = folder.resolve()
-    if folder.exists() and not (
-        folder.is_dir() and ((folder / MANIFEST).exists() or not any(folder.iterdir()))
-    ):
-        raise InputError(f"{folder}: this exists and is not an index. Name a new folder.")
+    _require_only_an_index(folder)
     manifest = Manifest(
-        version=FORMAT_VERSION, sources=list(map(SourceFile.of, sources)), mapping=mapping
+        version=FORMAT_VERSION,
+        sources=[SourceFile.of(path, folder) for path in sources],
+        mapping=mapping,
     )
     folder.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder.with_name(f"{folder.name}.lock"), timeout=0)
-        with lock, whole_folder(folder) as partial:
-            _fill(partial, triples, mapping, report)
-            (partial / MANIFEST).write_text(manifest.model_dump_json(indent=1), "utf-8")
-    except Timeout:
-        raise InputError(f"{folder}: another process is indexing into it. Wait for that.") from None
+    with sole_writer(folder), whole_folder(folder) as partial:
+        _fill(partial, triples, mapping, report)
+        (partial / MANIFEST).write_text(manifest.model_dump_json(indent=1), "utf-8")
+        _require_only_an_index(folder)  # again, since a build can take hours
+
+
+def _require_only_an_index(folder: Path) -> None:
+    """The whole folder is replaced, so all that it holds must be known to be ours."""
+    if not folder.exists():
+        return
+    if not folder.is_dir() or (not (folder / MANIFEST).exists() and any(folder.iterdir())):
+        raise InputError(f"{folder}: this exists and is not an index. Name a new folder.")
+    entries = (each.relative_to(folder) for each in (*folder.iterdir(), *folder.glob("triples/*")))
+    if others := [each for each in entries if not _OWN_ENTRY.fullmatch(each.as_posix())]:
+        raise InputError(
+            f"{folder}: this holds more than an index, and indexing would delete it: "
+            f"{summary(others)}. Move that out, or name a new folder."
+        )
 
 
 def _fill(
@@ -160,16 +204,17 @@ def read_manifest(folder: Path) -> Manifest:
         manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
     except (OSError, ValidationError):
         raise InputError(
-            f"{folder}: this folder is not a graph index. Make one with "
-            "`factcheck index SOURCE -o DIR`, or name a graph file."
+            f"{folder}: this folder is not a graph index, and a folder of graph files or of node "
+            "and edge tables is not read. Name each graph file, or an index from "
+            "`factcheck index SOURCE -o DIR`."
         ) from None
     if manifest.version > FORMAT_VERSION:
         raise InputError(f"{folder}: a newer factcheck wrote this index. Upgrade factcheck-kg.")
     for source in manifest.sources:
-        if source.has_changed():
+        if (file := source.find(folder)) and source.differs_from(file):
             raise InputError(
-                f"{folder}: {source.path} has changed since it was indexed. "
-                f"Run `factcheck index {manifest.sources[0].path} -o {folder}`."
+                f"{folder}: {file} has changed since it was indexed. "
+                f"Run `factcheck index {manifest.sources[0].find(folder) or 'SOURCE'} -o {folder}`."
             )
     return manifest
 

@@ -39,6 +39,17 @@ def resolve(source: str | os.PathLike[str]) -> tuple[str | Path, GraphMapping, l
     return path.parent / mapping.source, mapping, [path, path.parent / mapping.source]
 
 
+def graph_files(source: str | os.PathLike[str]) -> list[Path]:
+    """Return the files behind a graph. An index whose source has changed is refused here."""
+    target, _, files = resolve(source)
+    if isinstance(target, str) or not target.is_dir():
+        return files
+    from .disk import MANIFEST, read_manifest
+
+    sources = (each.find(target) for each in read_manifest(target).sources)
+    return [*files[:-1], target / MANIFEST, *filter(None, sources)]
+
+
 def from_triples(
     triples: Iterable[Triple], name: str, mapping: GraphMapping | None = None
 ) -> GraphReference:
@@ -128,6 +139,7 @@ def build_index(
     target, mapping, files = resolve(source)
     if isinstance(target, str) or target.is_dir():
         raise InputError(
-            "Only a graph file can be indexed. An endpoint or an index is used as it is."
+            f"{source}: only a graph file can be indexed, not a folder or an endpoint. "
+            "Name the file. An index or an endpoint is given to --kg as it is."
         )
     write_index(file_triples(target, mapping), files, mapping, folder, report)
