@@ -123,9 +123,17 @@ def _encoded(event):
     return f"{name}data: {json.dumps(event)}\n\n".encode()
 
 
+def events(each):
+    """A reply that streams exactly these events."""
+    return 200, {"Content-Type": "text/event-stream"}, b"".join(map(_encoded, each))
+
+
 @contextmanager
 def provider():
-    """Answer with `server.replies`, in turn. A list is several choices; a number, an HTTP error."""
+    """Answer with `server.replies`, in turn.
+
+    A list is several choices; a number, an HTTP error; a dict, the body; a tuple, the whole reply.
+    """
 
     def respond(request):
         body = json.loads(request.body or "{}")
@@ -134,6 +142,8 @@ def provider():
         reply = server.replies[min(len(server.requests), len(server.replies)) - 1]
         reply = reply(body) if callable(reply) else reply
         headers = {"Content-Type": "application/json"}
+        if isinstance(reply, tuple):
+            return reply
         if isinstance(reply, int):
             return reply, headers, json.dumps({"error": {"message": "no", "code": reply}}).encode()
         if isinstance(reply, dict):
@@ -146,8 +156,8 @@ def provider():
             return 200, headers, json.dumps(content).encode()
         return 200, {"Content-Type": "text/event-stream"}, paced(content)
 
-    def paced(events):
-        for event in events:
+    def paced(each):
+        for event in each:
             time.sleep(server.pause)
             server.events_sent += 1
             yield _encoded(event)

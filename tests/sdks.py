@@ -11,10 +11,20 @@ import anthropic
 import httpx
 import litellm
 import openai
+import pytest
 from google import genai
+from langchain_google_genai import ChatGoogleGenerativeAI
 from langchain_openai import ChatOpenAI
 
+import factcheck
+from factcheck.testing import FakeChecker
+
 litellm.suppress_debug_info = True
+
+# The SDKs leave their connection pools for the collector, and LiteLLM its logging tasks.
+LEAVES_CONNECTIONS = pytest.mark.filterwarnings(
+    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
+)
 
 
 @dataclass
@@ -112,9 +122,9 @@ def lite(method):
     return Sdk(make, call, chat_text, lambda c, s: call(c, s, stream=True), chat_piece)
 
 
-def langchain(prefix):
+def langchain(prefix, kind=ChatOpenAI):
     return Sdk(
-        lambda url: ChatOpenAI(base_url=url, api_key="sk-secret", model="m"),
+        lambda url: kind(base_url=url, api_key="sk-secret", model="m"),
         lambda model, system: getattr(model, f"{prefix}invoke")(turns(system)),
         lambda message: message.text,
         lambda model, system: getattr(model, f"{prefix}stream")(turns(system)),
@@ -148,10 +158,19 @@ SDKS = {
     "litellm async": lite("acompletion"),
     "langchain": langchain(""),
     "langchain async": langchain("a"),
+    "langchain gemini": langchain("", ChatGoogleGenerativeAI),
     "function": Sdk(
         function, lambda f, s: f(turns(s)), str, lambda f, s: f(turns(s), stream=True), str
     ),
 }
+
+
+def guarded(client, checker=None, **options):
+    return factcheck.wrap(client, checker=checker or FakeChecker(contradicted="purple"), **options)
+
+
+def wrapped(server, sdk="openai", checker=None, **options):
+    return guarded(SDKS[sdk].make(server.url), checker, **options)
 
 
 async def settled(result):

@@ -1,42 +1,34 @@
 """One request and its response, in any dialect."""
 
-import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from contextvars import copy_context
+from functools import cached_property
 from itertools import pairwise
-from typing import TypeVar
 
 from ..errors import BlockedError
-from ..inputs.conversation import given_sources, sources_of
+from ..inputs.conversation import Sources, given_sources, sources_of
 from ..inputs.dialects import Dialect, Json, Slot
+from ..inputs.dialects.kinds import SKIPPED
+from ..inputs.dialects.schemas import fits
+from ..inputs.rows import is_blank
 from ..reports import Report, Skip
+from ..text.structured import is_json
 from .guard import Guard, unchecked
-from .policy import Outcome, Policy
+from .policy import Outcome, Policy, blocked
+from .threads import off_the_loop
 from .tickets import Ticket
 
-Result = TypeVar("Result")
 Send = Callable[[Json], Json]
 """Makes one more request through the unwrapped client."""
 
-# Our own threads: they wait on the event loop, whose default threads it needs to look up hosts.
-_threads = ThreadPoolExecutor(64, "factcheck-async")
+STOPPED = "Not checked: the stream stopped before its end."
+MISSHAPEN = AttributeError, LookupError, TypeError, ValueError, RecursionError
+"""What a dialect raises on something that is not in its form."""
 
-
-async def off_the_loop(work: Callable[[], Result]) -> Result:
-    return await asyncio.get_running_loop().run_in_executor(_threads, copy_context().run, work)
-
-
-def through_the_loop(send: Callable[[Json], Awaitable[Json]]) -> Send:
-    """Let the policy, which runs on a thread, call an asynchronous client."""
-    loop = asyncio.get_running_loop()
-
-    async def call(request: Json) -> Json:
-        return await send(request)
-
-    return lambda request: asyncio.run_coroutine_threadsafe(call(request), loop).result()
+_NO_TEXT = "No text was found in the reply. Ask again, or look at it with the unwrapped client."
 
 
 def joint(previous: Slot, slot: Slot) -> str:
@@ -51,17 +43,42 @@ def _joined(slots: Sequence[Slot]) -> str:
     )
 
 
+def _rewrite(slots: Sequence[Slot], text: str) -> None:
+    """Put `text` in the slots. Those before and after the change keep what they hold."""
+    first, last = 0, len(slots) - 1
+    joints = [joint(*pair) for pair in pairwise(slots)]
+    while first < last and text.startswith(kept := slots[first].text + joints[first]):
+        text, first = text.removeprefix(kept), first + 1
+    while first < last and text.endswith(kept := joints[last - 1] + slots[last].text):
+        text, last = text.removesuffix(kept), last - 1
+    for place in range(first, last + 1):
+        slots[place].write(text if place == first else "")
+
+
 class Exchange:
     """Made before the request is sent, while the caller's `using` block is still open."""
 
     def __init__(self, guard: Guard, dialect: Dialect, request: Json, send: Send | None) -> None:
         self.guard, self.dialect, self.ticket = guard, dialect, Ticket()
-        self.sources = sources_of(dialect.messages(request))
+        self._messages, self._as_called = list(dialect.messages(request)), copy_context()
         self._given = given_sources()._replace(question=self.sources.question)
         self._request, self._send = request, send
+        self.awaits_results = dialect.awaits_results(request)
+        self.continues = dialect.continues(request)
+        self.begun = guard.unfinished.last_sentence(self.continues)
+        """The last sentence of the cut-off reply that this one goes on with. It has gone out."""
         self.preface = ""
+        self.retry: Json = None
+        """The reply that took the place of the first choice."""
+        self._last_reply: Json = None
         self._answered: int | None = None
-        self._unread: defaultdict[int, dict[str, None]] = defaultdict(dict)
+        self._skipped: defaultdict[int, dict[str, None]] = defaultdict(dict)
+        self._unreadable: str | None = None
+        self._provider_failed = False
+
+    @cached_property
+    def sources(self) -> Sources:
+        return self._as_called.run(sources_of, self._messages)
 
     def ground(self) -> Json:
         """Return the parts of the request to change, so that it carries the relevant facts."""
@@ -74,46 +91,85 @@ class Exchange:
     async def aground(self) -> Json:
         return await off_the_loop(self.ground) if self.guard.settings.ground else {}
 
-    def note(self, payload: Json) -> None:
-        """Take the id, and the outputs that are not checked, from a response or an event."""
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Surrounds the reading of a reply, so that one in a strange form is never a pass."""
+        try:
+            yield
+        except MISSHAPEN:
+            self.cannot_read("a reply that is not in the API's form")
+
+    def cannot_read(self, what: str) -> None:
+        self._unreadable = self._unreadable or f"factcheck cannot check {what}."
+        if self.guard.withholds:
+            error = blocked(unchecked("", self._unreadable))
+            self.publish({0: error.report})
+            raise error from None
+
+    def note(self, dialect: Dialect, payload: Json) -> None:
+        """Take all but the text from a response or an event: its id, evidence and other outputs."""
         self._answered = self._answered or time.time_ns()
-        self.ticket.attach_id(self.dialect.id_of(payload))
-        for choice, kind in self.dialect.unread(payload):
-            self._unread[choice][kind] = None
-            if kind == "audio" and self.guard.withholds:
-                raise BlockedError(unchecked("", "factcheck cannot check audio."))
+        self.ticket.attach_id(dialect.id_of(payload))
+        self._provider_failed |= dialect.is_error(payload)
+        for choice, kind in dialect.unread(payload):
+            if kind not in SKIPPED:
+                self.cannot_read(kind)
+            elif kind:
+                self._skipped[choice][kind] = None
+        for result in dialect.results(payload):
+            if result not in self._messages:  # a stream's last event repeats them
+                self._messages.append(result)
+                vars(self).pop("sources", None)
 
-    def complete(self, response: Json) -> bool:
-        """Check a whole response and apply the policy to it in place. Say whether it changed."""
-        self.note(response)
+    def _read(self, response: Json) -> tuple[dict[int, list[Slot]], dict[int, str]]:
         slots: defaultdict[int, list[Slot]] = defaultdict(list)
-        for slot in self.dialect.slots(response):
-            slots[slot.choice].append(slot)
-        texts = {choice: _joined(found) for choice, found in slots.items()}
-        if not self.guard.withholds:
-            self.annotate(texts)
-            return False
-        outcomes = self.settle(
-            {choice: self.guard.check(text, self.sources) for choice, text in texts.items()}, {}
-        )
-        changed = [choice for choice, text in texts.items() if outcomes[choice].text != text]
-        for choice in changed:
-            for place, slot in enumerate(slots[choice]):
-                slot.write("" if place else outcomes[choice].text)
-        if changed:
-            self.dialect.scrub(response)
-        return bool(changed)
+        with self.reading():
+            self.note(self.dialect, response)
+            for slot in self.dialect.slots(response):
+                slots[slot.choice].append(slot)
+            return slots, {choice: _joined(found) for choice, found in slots.items()}
+        return {}, {}
 
-    async def acomplete(self, response: Json) -> bool:
+    def complete(self, response: Json) -> Json:
+        """Check a whole response. Return it, changed as the policy says, or the retry's."""
+        slots, texts = self._read(response)
+        texts |= {0: self.begun + texts[0]} if 0 in texts else {}
+        if self.guard.withholds:
+            reports = self._reports(texts)
+            outcomes = self.settle(reports, {0: len(self.begun)})
+            # Its id, reasoning and tool calls belong with its text, and the draft's do not.
+            if self.retry and not self.begun and {*outcomes, *self._read(self.retry)[1]} == {0}:
+                return self.retry
+            changed = {c: outcomes[c].text for c in reports if outcomes[c].text != texts[c]}
+            for choice, text in changed.items():
+                _rewrite(slots[choice], text if choice else text.removeprefix(self.begun))
+            if changed:
+                self.dialect.scrub(response)
+            texts |= changed
+        else:
+            self.annotate(texts)
+        if 0 in texts:
+            self.guard.unfinished.keep(self.dialect.continuation(response), texts[0])
+        return response
+
+    async def acomplete(self, response: Json) -> Json:
         return await off_the_loop(lambda: self.complete(response))
+
+    def _check(self, text: str) -> Report:
+        return self.guard.check(text, self.sources)
+
+    def _reports(self, texts: Mapping[int, str]) -> dict[int, Report]:
+        return {choice: self._check(text) for choice, text in texts.items() if not is_blank(text)}
 
     def annotate(self, texts: Mapping[int, str]) -> None:
         """Report on text that the caller gets in any case: now, later, or not at all."""
 
         def check() -> None:
-            self.publish({c: self.guard.check(text, self.sources) for c, text in texts.items()})
+            self.publish(self._reports(texts))
 
-        if not self.guard.is_sampled():
+        if self._unreadable:
+            self.fail(texts, self._unreadable)
+        elif not self.guard.is_sampled():
             self.fail(texts, "Not checked: it was left out of the sample.")
         elif not self.guard.settings.background:
             check()
@@ -123,45 +179,71 @@ class Exchange:
                 self.fail(texts, "Not checked: the background queue is full. Raise `queue_size`.")
 
     def settle(self, reports: Mapping[int, Report], sent: Mapping[int, int]) -> dict[int, Outcome]:
+        """Apply the policy to each choice. A provider's own error is left to reach the caller."""
         ask = self._ask if self._send else None
-        outcomes, final = {}, dict(reports)
+        outcomes, final = (
+            {},
+            dict(reports) if self._provider_failed else self._with_textless(reports),
+        )
         try:
-            for choice, report in reports.items():
+            for choice, report in final.items():
                 try:
-                    outcomes[choice] = Policy(
-                        self.guard, self.sources, ask, sent.get(choice, 0)
-                    ).apply(report)
+                    outcome = Policy(self.guard, self._check, ask, sent.get(choice, 0)).apply(
+                        report
+                    )
+                    if outcome.text != report.response and self._breaks_form(report, outcome.text):
+                        raise blocked(report)
                 except BlockedError as error:
                     final[choice] = error.report
                     raise
-                final[choice] = outcomes[choice].report
+                outcomes[choice], final[choice] = outcome, outcome.report
+                if choice == 0 and outcome.report.action == "retried":
+                    self.retry = self._last_reply
         finally:
             self.publish(final)
         return outcomes
+
+    def _breaks_form(self, draft: Report, text: str) -> bool:
+        """The caller's parser would fail on such a text, with an error that tells them nothing."""
+        schema = self.dialect.schema(self._request)
+        return schema is not None and is_json(draft.response) and not fits(text, schema)
 
     def fail(self, texts: Mapping[int, str], error: str) -> None:
         self.publish(
             {choice: unchecked(text, error) for choice, text in (texts or {0: ""}).items()}
         )
 
+    def stop(self) -> None:
+        """Give a stream that was closed early its error report."""
+        if not self.ticket.in_background:
+            self.fail({}, STOPPED)
+
+    def _with_textless(self, reports: Mapping[int, Report]) -> dict[int, Report]:
+        """A choice with no text passes only if it is known to hold something else."""
+        final = dict(reports)
+        for choice in range(max([0, *reports, *self._skipped]) + 1):
+            if self._provider_failed:
+                final.setdefault(choice, unchecked("", "Not checked: the provider sent an error."))
+            elif choice in self._skipped:
+                final.setdefault(choice, Report(response="", passed=True, checker=""))
+            else:
+                final.setdefault(choice, unchecked("", _NO_TEXT))
+        return final
+
     def publish(self, reports: Mapping[int, Report]) -> None:
         if self.ticket.reports.done():
             return
-        choices = range(max([0, *reports, *self._unread]) + 1)
-        listed = [_with_skips(reports.get(choice), self._unread[choice]) for choice in choices]
+        final = sorted(self._with_textless(reports).items())
+        listed = [self._with_skips(choice, report) for choice, report in final]
         self.ticket.reports.set_result(listed)
         self.guard.publish(listed, self._answered or time.time_ns())
 
+    def _with_skips(self, choice: int, report: Report) -> Report:
+        end, kinds = len(report.response), self._skipped.get(choice, ())
+        skips = [Skip(text="", start=end, end=end, reason=kind) for kind in kinds]
+        return report.model_copy(update={"skipped": [*report.skipped, *skips]}) if skips else report
+
     def _ask(self, answer: str, instruction: str) -> str:
         assert self._send
-        reply = self._send(self.dialect.follow_up(self._request, answer, instruction))
-        return _joined([slot for slot in self.dialect.slots(reply) if slot.choice == 0])
-
-
-def _with_skips(report: Report | None, kinds: Collection[str]) -> Report:
-    report = report or Report(response="", passed=True, checker="")
-    if "audio" in kinds:
-        return unchecked(report.response, "factcheck cannot check audio.")
-    end = len(report.response)
-    skips = [Skip(text="", start=end, end=end, reason=kind) for kind in kinds]
-    return report.model_copy(update={"skipped": [*report.skipped, *skips]}) if skips else report
+        self._last_reply = self._send(self.dialect.follow_up(self._request, answer, instruction))
+        return self._read(self._last_reply)[1].get(0, "")

@@ -19,6 +19,8 @@ from ..checker import Checker
 from ..errors import FactcheckError, NoReferenceError, SettingsError, UncheckedWarning
 from ..inputs.conversation import Sources
 from ..reports import Claim, Report
+from .threads import check_while_wanted, started
+from .unfinished import Unfinished
 
 Result = TypeVar("Result")
 Handler = Callable[[Report], str | None]
@@ -60,6 +62,7 @@ class Guard:
                 "Sampling and background checks let text through unchecked. "
                 'Use them with on_fail="annotate".'
             )
+        self.unfinished = Unfinished()
         self._timed = ThreadPoolExecutor(8, "factcheck-deadline")
         self._background = ThreadPoolExecutor(1, "factcheck-background")
         self._room = BoundedSemaphore(settings.queue_size)
@@ -90,11 +93,9 @@ class Guard:
 
     def check(self, text: str, sources: Sources) -> Report:
         """Check a text. A failure of the checker is an error report, never an exception."""
-        context, kg, question = self.references(sources)
+        references = self.references(sources)
         try:
-            return self.run(
-                lambda: self.checker.check(text, context=context, kg=kg, question=question)
-            )
+            return self.run(lambda: check_while_wanted(self.checker, text, references))
         except CheckFailedError as failure:
             return unchecked(text, str(failure))
 
@@ -103,11 +104,8 @@ class Guard:
         try:
             if deadline is None:
                 return work()
-            future = self._timed.submit(work)
-            try:
+            with started(self._timed, work) as future:
                 return future.result(deadline)
-            finally:
-                future.cancel()
         except NoReferenceError:
             message = _NO_REFERENCE
         except FactcheckError as error:
@@ -129,13 +127,13 @@ class Guard:
         return True
 
     def cannot_check(self, route: str) -> None:
-        """Stand in the way of a method whose text never comes past us."""
+        """Stand in the way of a method that is not known to be free of a model's answers."""
         message = f"factcheck cannot check the text of {route}. Call it on the unwrapped client."
         if self.withholds:
             raise SettingsError(message)
         warn(message, UncheckedWarning, stacklevel=2)
 
-    def publish(self, reports: Sequence[Report], started: int) -> None:
+    def publish(self, reports: Sequence[Report], since: int) -> None:
         """Tell the callback, the log and the trace. The last two get counts and timings only."""
         verdicts = Counter(claim.verdict for report in reports for claim in report.claims)
         counts = {
@@ -145,10 +143,10 @@ class Guard:
             "unsupported": verdicts["unsupported"],
             "errors": sum(bool(report.error) for report in reports),
             "acted_on": sum(bool(report.action) for report in reports),
-            "milliseconds": (time.time_ns() - started) // 1_000_000,
+            "milliseconds": (time.time_ns() - since) // 1_000_000,
         }
         attributes = {f"factcheck.{name}": count for name, count in counts.items()}
-        _tracer.start_span("factcheck.check", attributes=attributes, start_time=started).end()
+        _tracer.start_span("factcheck.check", attributes=attributes, start_time=since).end()
         _log.info("checked %s", counts)
         if (callback := self.settings.on_report) is None:
             return
@@ -157,6 +155,20 @@ class Guard:
                 callback(report)
             except Exception as error:
                 _log.error("on_report raised %s", type(error).__name__)
+
+
+def missing_hook(client: object, hook: str) -> SettingsError:
+    """Adapters lean on parts of an SDK that are not public. Without one, nothing is checked."""
+    return SettingsError(
+        f"factcheck cannot check this version of {type(client).__name__}: it does not go through "
+        f"`{hook}`. Install a version that docs/wrap.md lists."
+    )
+
+
+def require_hooks(client: object, *hooks: str) -> None:
+    for hook in hooks:
+        if not hasattr(client, hook):
+            raise missing_hook(client, hook)
 
 
 def unchecked(text: str, error: str) -> Report:

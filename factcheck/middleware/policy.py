@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import BlockedError
-from ..inputs.conversation import Sources
 from ..reports import Claim, Report
 from ..text.rewrite import Edit, Rewrite
 from ..text.structured import is_json
@@ -64,8 +63,10 @@ def _findings(text: str, faults: Sequence[Claim]) -> str:
 class Policy:
     """Settles one choice. `sent` characters of it have already reached the caller."""
 
-    def __init__(self, guard: Guard, sources: Sources, ask: Ask | None, sent: int = 0) -> None:
-        self._guard, self._sources, self._ask, self._sent = guard, sources, ask, sent
+    def __init__(
+        self, guard: Guard, check: Callable[[str], Report], ask: Ask | None, sent: int = 0
+    ) -> None:
+        self._guard, self._report_on, self._ask, self._sent = guard, check, ask, sent
 
     def apply(self, report: Report) -> Outcome:
         on_fail = self._guard.settings.on_fail
@@ -89,7 +90,7 @@ class Policy:
 
     def _check(self, text: str, earlier: Sequence[Report]) -> Report:
         """A fault of the checker ends the attempt here, before another generation is paid for."""
-        report = self._guard.check(text, self._sources)
+        report = self._report_on(text)
         if report.error:
             raise blocked(report, earlier)
         return report

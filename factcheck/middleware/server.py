@@ -1,14 +1,13 @@
 """The HTTP server: `/check`, and a proxy that applies the wrappers' policy to one upstream."""
 
-import secrets
+import json
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import httpx
 from fastapi import FastAPI, HTTPException, Request, Response
-from fastapi.responses import JSONResponse, StreamingResponse
+from fastapi.responses import StreamingResponse
 from prometheus_client import (
     CONTENT_TYPE_LATEST,
     CollectorRegistry,
@@ -16,72 +15,24 @@ from prometheus_client import (
     Histogram,
     generate_latest,
 )
-from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp
 
-from ..errors import BlockedError, FactcheckError, InputError
-from ..inputs.conversation import using
+from ..errors import BlockedError, EndpointError, FactcheckError, InputError
+from ..inputs.conversation import Sources, using
 from ..inputs.dialects import CHAT, Json
 from ..inputs.row_shapes import to_row
+from ..references.loading import listed
 from ..reports import Report
 from ..system.files import decode, parse_json
-from .exchange import Exchange, off_the_loop, through_the_loop
+from ..system.limits import MAX_TEXT
+from .door import Door, Limits, error_response, json_response
+from .exchange import MISSHAPEN, Exchange, Send
 from .guard import Guard
-from .sse import achecked_bytes, encode
+from .sse import achecked_bytes, decoded, encode
 from .streams import END
+from .threads import PIECE, AbandonedError, check_while_wanted, off_the_loop, through_the_loop
 
-_LOCAL_HOSTS = ("localhost", "127.0.0.1", "[::1]")
-_FORWARDED = ("openai-organization", "openai-project")
-
-
-@dataclass(frozen=True)
-class Limits:
-    token: str | None
-    max_bytes: int
-    max_requests: int
-
-
-def _error(status: int, message: str, kind: str = "factcheck_error") -> JSONResponse:
-    headers = {"Retry-After": "1"} if status == 429 else None
-    return JSONResponse({"error": {"message": message, "type": kind}}, status, headers)
-
-
-class _Door:
-    """Checks the token, and counts requests until their last byte has gone."""
-
-    def __init__(self, app: ASGIApp, limits: Limits) -> None:
-        self._app, self._limits, self._busy = app, limits, 0
-
-    def _refusal(self, scope: Scope) -> Response | None:
-        headers, token = Headers(scope=scope), self._limits.token
-        if token:
-            given = headers.get("authorization", "").removeprefix("Bearer ")
-            if scope["path"] != "/health" and not secrets.compare_digest(
-                given.encode(), token.encode()
-            ):
-                return _error(401, "Send the server's token as `Authorization: Bearer`.")
-        # With no token, a web page must not reach us through the user's browser.
-        elif (
-            headers.get("host", "").removesuffix(f":{scope['server'][1]}")
-            not in (*_LOCAL_HOSTS, scope["server"][0])
-            or "origin" in headers
-        ):
-            return _error(
-                403, "Only local programs are served. Set FACTCHECK_TOKEN to allow others."
-            )
-        if scope["method"] == "POST" and self._busy >= self._limits.max_requests:
-            return _error(429, "Too many requests at once. Try again, or raise --max-requests.")
-        return None
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and (refusal := self._refusal(scope)):
-            return await refusal(scope, receive, send)
-        counted = scope.get("method") == "POST"
-        self._busy += counted
-        try:
-            return await self._app(scope, receive, send)
-        finally:
-            self._busy -= counted
+_FORWARDED = (b"openai-organization", b"openai-project")
 
 
 class _UpstreamError(Exception):
@@ -106,80 +57,80 @@ class _Service:
                 "error" if report.error else "passed" if report.passed else "flagged"
             ).inc()
 
-    async def _body(self, request: Request) -> Json:
-        data = bytearray()
-        async for piece in request.stream():
-            data += piece
-            if len(data) > self._limits.max_bytes:
-                raise HTTPException(
-                    413, f"The request is over {self._limits.max_bytes:,} bytes. Raise --max-bytes."
-                )
-        if not isinstance(body := parse_json(decode(bytes(data), "request"), "request"), dict):
-            raise InputError("The request is not a JSON object. Send one.")
-        return body
-
-    async def health(self) -> Response:
-        return JSONResponse({"status": "ok"})
-
     async def metrics(self) -> Response:
         return Response(generate_latest(self._registry), media_type=CONTENT_TYPE_LATEST)
 
+    def _report_on(self, request: Request) -> Report:
+        checker, row = self._guard.checker, to_row(_body(request))
+        if not row.error and isinstance(row.response, str) and len(row.response) > PIECE:
+            try:
+                sources = Sources(list(listed(row.context)), list(listed(row.kg)), row.question)
+                report = check_while_wanted(checker, row.response, sources)
+                return report.model_copy(update={"id": row.id})
+            except AbandonedError:
+                raise
+            except FactcheckError:
+                pass  # the call below makes the error report
+        return checker.check_many([row])[0]
+
     async def check(self, request: Request) -> Response:
-        body = await self._body(request)
         with self._seconds.time():
-            (report,) = await off_the_loop(lambda: self._guard.checker.check_many([body]))
+            report = await off_the_loop(lambda: self._report_on(request))
         self._count([report])
         return Response(
             report.to_json(), 422 if report.error else 200, media_type="application/json"
         )
 
     async def _open(self, request: Request, body: Json) -> httpx.Response:
-        headers = {name: request.headers[name] for name in _FORWARDED if name in request.headers}
+        # With a token of our own, the client's key is that token.
+        names = _FORWARDED if self._key or self._limits.token else (*_FORWARDED, b"authorization")
+        headers = httpx.Headers([header for header in request.headers.raw if header[0] in names])
+        headers["Content-Type"] = "application/json"
         if self._key:
             headers["Authorization"] = f"Bearer {self._key}"
-        elif not self._limits.token and "authorization" in request.headers:  # else it is our token
-            headers["Authorization"] = request.headers["authorization"]
         url = f"{str(self._upstream).rstrip('/')}/chat/completions"
-        response = await self.client.send(
-            self.client.build_request("POST", url, json=body, headers=headers), stream=True
-        )
-        if response.status_code != 200:
-            retry = {
-                name: value for name, value in response.headers.items() if name == "retry-after"
-            }
+        sent = self.client.build_request("POST", url, content=json.dumps(body), headers=headers)
+        response = await self.client.send(sent, stream=True)
+        request.scope["closing"].push_async_callback(response.aclose)
+        if response.is_error:
+            retry = response.headers.get("retry-after", "")
+            kept = {"Retry-After": retry} if retry and retry.isascii() else None
             raise _UpstreamError(
-                Response(await response.aread(), response.status_code, retry, "application/json")
+                Response(await _read(response), response.status_code, kept, "application/json")
             )
+        if response.status_code != 200:
+            raise EndpointError(f"The upstream answered {response.status_code}. Check --upstream.")
         return response
 
     async def proxy(self, request: Request) -> Response:
         if not self._upstream:
             raise HTTPException(404, "There is no upstream. Start the server with --upstream URL.")
-        body = await self._body(request)
+
+        async def send(body: Json) -> Json:
+            return _completion(await _read(await self._open(request, body)))
+
+        again = through_the_loop(send)
+        body, exchange = await off_the_loop(lambda: self._begin(_body(request), again))
+        exchange.ticket.reports.add_done_callback(lambda done: self._count(done.result()))
+        if not body.get("stream"):
+            payload = await exchange.acomplete(await send(body))
+            return json_response(payload | self._reports(exchange))
+        upstream = await self._open(request, body)
+        if "json" in upstream.headers.get("content-type", ""):
+            raise EndpointError("The upstream did not stream. Leave `stream` out.")
+        return StreamingResponse(self._stream(exchange, upstream), media_type="text/event-stream")
+
+    def _begin(self, body: Json, send: Send) -> tuple[Json, Exchange]:
         given = body.pop("factcheck", None) or {}
         row = to_row({**given, "response": ""} if isinstance(given, dict) else given, "factcheck")
         if row.error:
             raise InputError(f"factcheck: {row.error}")
-
-        async def send(again: Json) -> Json:
-            return parse_json(
-                (await (await self._open(request, again)).aread()).decode(), "upstream"
-            )
-
         try:
             with using(context=row.context, kg=row.kg):
-                exchange = Exchange(self._guard, CHAT, body, through_the_loop(send))
-        except (AttributeError, TypeError):
+                exchange = Exchange(self._guard, CHAT, body, send)
+            return body | exchange.ground(), exchange
+        except MISSHAPEN:
             raise InputError('"messages" is not a list of chat messages. Send one.') from None
-        body |= await exchange.aground()
-        exchange.ticket.reports.add_done_callback(lambda done: self._count(done.result()))
-        if body.get("stream"):
-            return StreamingResponse(
-                self._stream(exchange, await self._open(request, body)),
-                media_type="text/event-stream",
-            )
-        await exchange.acomplete(payload := await send(body))
-        return JSONResponse(payload | self._reports(exchange))
 
     async def _stream(self, exchange: Exchange, upstream: httpx.Response) -> AsyncIterator[bytes]:
         try:
@@ -190,10 +141,11 @@ class _Service:
                 {"object": "chat.completion.chunk", "choices": []} | self._reports(exchange)
             )
             yield encode(END)
-        except (FactcheckError, httpx.HTTPError, _UpstreamError, ValueError) as error:
-            yield b"data: " + bytes(_failure(error).body).replace(b"\n", b"") + b"\n\n"
-        finally:
-            await upstream.aclose()
+        except (FactcheckError, httpx.HTTPError, _UpstreamError) as error:
+            failure = decoded(bytes(_failure(error).body))
+            if not (isinstance(failure, dict) and failure.get("error")):
+                failure = {"error": {"message": "The upstream refused a further request."}}
+            yield encode(failure)
 
     def _reports(self, exchange: Exchange) -> dict[str, Any]:
         """A report holds the model's own words, so one on withheld text is cut to its verdict."""
@@ -201,10 +153,34 @@ class _Service:
         reports = exchange.ticket.reports.result()
         return {
             "factcheck": [
-                each.model_dump(mode="json", include=brief if each.action else None)
-                for each in reports
+                each.model_dump(include=brief if each.action else None) for each in reports
             ]
         }
+
+
+def _body(request: Request) -> Json:
+    body = parse_json(decode(request.scope["body"], "request"), "request")
+    if not isinstance(body, dict):
+        raise InputError("The request is not a JSON object. Send one.")
+    return body
+
+
+async def _read(response: httpx.Response) -> bytes:
+    body = bytearray()
+    async for piece in response.aiter_bytes():
+        body += piece
+        if len(body) > MAX_TEXT:
+            raise EndpointError(f"The upstream sent over {MAX_TEXT:,} bytes. Check --upstream.")
+    return bytes(body)
+
+
+def _completion(body: bytes) -> Json:
+    payload = decoded(body)
+    with suppress(*MISSHAPEN):
+        texts = [slot.text for slot in CHAT.slots(payload)]
+        if texts or payload["choices"][0]["message"].keys():
+            return payload
+    raise EndpointError("The upstream's reply is not a chat completion. Check --upstream.")
 
 
 def _failure(error: Exception) -> Response:
@@ -212,14 +188,14 @@ def _failure(error: Exception) -> Response:
         response: Response = error.args[0]
         return response
     if isinstance(error, BlockedError):
-        return _error(
+        return error_response(
             422, str(error).removesuffix(" See this error's `report`."), "factcheck_blocked"
         )
     if isinstance(error, HTTPException):
-        return _error(error.status_code, error.detail)
+        return error_response(error.status_code, error.detail)
     if isinstance(error, FactcheckError):
-        return _error(400, str(error))
-    return _error(502, f"The upstream gave no answer ({type(error).__name__}).")
+        return error_response(502 if isinstance(error, EndpointError) else 400, str(error))
+    return error_response(502, f"The upstream gave no answer ({type(error).__name__}).")
 
 
 def make_app(guard: Guard, limits: Limits, upstream: str | None, key: str | None) -> ASGIApp:
@@ -231,10 +207,9 @@ def make_app(guard: Guard, limits: Limits, upstream: str | None, key: str | None
             yield
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.get("/health")(service.health)
     app.get("/metrics")(service.metrics)
     app.post("/check")(service.check)
     app.post("/v1/chat/completions")(service.proxy)
     for kind in (FactcheckError, HTTPException, httpx.HTTPError, _UpstreamError):
         app.add_exception_handler(kind, lambda _, error: _failure(error))
-    return _Door(app, limits)
+    return Door(app, limits)

@@ -14,10 +14,14 @@ _BREAK = re.compile(rb"\r\n\r\n|\n\n|\r\r")
 
 class _Decoder:
     def __init__(self) -> None:
-        self._rest = b""
+        self._rest = bytearray()
 
     def feed(self, data: bytes) -> Iterator[Json]:
-        *blocks, self._rest = _BREAK.split(self._rest + data)
+        self._rest += data
+        if not _BREAK.search(self._rest, max(0, len(self._rest) - len(data) - 3)):
+            return
+        *blocks, rest = _BREAK.split(bytes(self._rest))
+        self._rest = bytearray(rest)
         for block in blocks:
             fields = [line.partition(b":") for line in block.splitlines()]
             content = b"\n".join(
@@ -25,10 +29,20 @@ class _Decoder:
             )
             if content.startswith(b"[DONE]"):
                 yield END
-            elif content:
-                event = _Event(json.loads(content))
+            elif isinstance(payload := decoded(content), dict):
+                event = _Event(payload)
                 event.name = next((value for name, _, value in fields if name == b"event"), None)
                 yield event
+            elif content:
+                yield block
+
+
+def decoded(body: bytes) -> Json:
+    """Return a JSON object. Anything else stays as bytes, which no dialect can read."""
+    try:
+        return payload if isinstance(payload := json.loads(body), dict) else body
+    except (ValueError, RecursionError):
+        return body
 
 
 class _Event(dict[str, Json]):
@@ -38,6 +52,8 @@ class _Event(dict[str, Json]):
 def encode(event: Json) -> bytes:
     if event is END:
         return b"data: [DONE]\n\n"
+    if isinstance(event, bytes):
+        return event + b"\n\n"
     name = getattr(event, "name", None)
     return (
         (b"event:" + name + b"\n" if name else b"")

@@ -2,16 +2,19 @@
 
 from collections import defaultdict, deque
 from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
 from ..inputs.dialects import Json, Slot
+from ..inputs.rows import is_blank
 from ..reports import Claim, Report
 from ..stream import CheckStream
 from ..text.rewrite import Edit, Rewrite
-from .exchange import Exchange, joint, off_the_loop
+from .exchange import MISSHAPEN, STOPPED, Exchange, joint
 from .guard import CheckFailedError, unchecked
 from .policy import redactions
+from .threads import off_the_loop
 
 END: Json = {}
 """Stands for a closing mark, such as `[DONE]`, after which a client reads no more."""
@@ -46,62 +49,95 @@ class _Channel:
 @dataclass
 class _Held:
     event: Json
-    places: list[tuple[Slot, int, int]]
+    places: list[tuple[Slot, int, int]] = field(default_factory=list)
+    snapshots: list[Slot] = field(default_factory=list)
+    continuation: tuple[str, int] | None = None
+    """A token by which the reply can be gone on with, and from which character."""
 
 
 class Gate:
     """Takes events in, and gives back those that may go out, in order. It does no I/O."""
 
     def __init__(self, exchange: Exchange) -> None:
-        self._exchange, self._guard, self._dialect = exchange, exchange.guard, exchange.dialect
+        self._exchange, self._guard = exchange, exchange.guard
+        self._dialect = exchange.dialect.for_stream()
         self._channels: defaultdict[int, _Channel] = defaultdict(_Channel)
+        self._channels[0].text = exchange.begun
         self._held: deque[_Held] = deque()
+        self._heard: defaultdict[object, str] = defaultdict(str)
         self._sent: defaultdict[object, str] = defaultdict(str)
+        self._token = exchange.continues
         self._finished = False
 
     def may_wait(self, event: Json) -> bool:
         return self._guard.withholds or self._is_last(event)
 
     def _is_last(self, event: Json) -> bool:
-        return event is END or self._dialect.is_last(event)
+        with suppress(*MISSHAPEN):
+            return event is END or self._dialect.is_last(event)
+        return False
 
     def feed(self, event: Json) -> list[Json]:
-        self._exchange.note(event)
-        held = _Held(event, [])
-        for slot in self._dialect.deltas(event) if event is not END else ():
-            channel = self._channels[slot.choice]
-            piece = (joint(channel.last, slot) if channel.last else "") + slot.text
-            channel.text, channel.last = channel.text + piece, slot
-            held.places.append((slot, len(channel.text) - len(slot.text), len(channel.text)))
-            if self._guard.withholds and not self._finished:
-                self._advance(slot.choice, piece)
+        held = _Held(event)
+        if event is not END:
+            with self._exchange.reading():
+                self._read(held)
         self._held.append(held)
+        # Evidence that is still to come may bear on any sentence.
+        if self._guard.withholds and not (self._finished or self._exchange.awaits_results):
+            for choice in dict.fromkeys(slot.choice for slot, _, _ in held.places):
+                if not is_blank(self._channels[choice].text):
+                    self._advance(choice, ends=False)
         return self.finish() if self._is_last(event) else self._release()
+
+    def _read(self, held: _Held) -> None:
+        self._exchange.note(self._dialect, held.event)
+        for slot in self._dialect.deltas(held.event):
+            self._hear(held, slot)
+        if token := self._dialect.continuation(held.event):
+            held.continuation = token, len(self._channels[0].text)
+        held.snapshots = list(self._dialect.snapshots(held.event))
+        for slot in held.snapshots:
+            heard = self._heard[slot.choice, slot.part]
+            if not (heard.startswith(slot.text) or slot.text.startswith(heard)):
+                self._exchange.cannot_read("a stream whose whole text differs from its pieces")
+            elif unheard := slot.text[len(heard) :]:
+                self._hear(held, Slot({"text": unheard}, "text", slot.choice, slot.part))
+
+    def _hear(self, held: _Held, slot: Slot) -> None:
+        channel = self._channels[slot.choice]
+        channel.text += (joint(channel.last, slot) if channel.last else "") + slot.text
+        channel.last = slot
+        self._heard[slot.choice, slot.part] += slot.text
+        held.places.append((slot, len(channel.text) - len(slot.text), len(channel.text)))
 
     def finish(self) -> list[Json]:
         if not self._finished:
             self._finished = True
             if self._guard.withholds:
-                self._settle({choice: self._advance(choice, None) for choice in self._channels})
+                self._settle()
             else:
                 self._exchange.annotate(self._texts())
         return self._release()
 
-    def abandon(self) -> None:
+    def close(self) -> None:
         if not self._finished:
-            self._exchange.fail(self._texts(), "Not checked: the stream stopped before its end.")
+            self._exchange.fail(self._texts(), STOPPED)
+        reports = self._exchange.ticket.reports
+        for report in reports.result() if reports.done() else ():
+            if report.action == "blocked":
+                self._guard.unfinished.block(self._token, report)
 
     def _texts(self) -> dict[int, str]:
         return {choice: channel.text for choice, channel in self._channels.items()}
 
-    def _advance(self, choice: int, piece: str | None) -> Report | None:
-        """Check what `piece` completes. None ends the text, and returns its report."""
+    def _advance(self, choice: int, ends: bool) -> None:
+        """Check the sentences that are now complete, or all that are left."""
         channel = self._channels[choice]
         try:
-            faults = self._guard.faults(self._guard.run(partial(self._check, channel, piece)))
+            faults = self._guard.faults(self._guard.run(partial(self._check, channel, ends)))
         except CheckFailedError as failure:
-            self._finished = True
-            self._exchange.settle({choice: unchecked(channel.text, str(failure))}, {})
+            self._stop(choice, unchecked(channel.text, str(failure)))
             raise
         assert channel.checks
         on_fail = self._guard.settings.on_fail
@@ -110,52 +146,67 @@ class Gate:
         elif faults and not channel.halted:
             # The other policies need the whole answer, so nothing more goes out until it is in.
             channel.halted = True
-            if on_fail == "block" and piece is not None:
-                self._finished = True
-                self._exchange.settle({choice: channel.checks.report()}, {})
+            if on_fail == "block" and not ends:
+                self._stop(choice, channel.checks.report())
         if not channel.halted:
             channel.cleared = channel.checks.checked
-        return channel.checks.report() if piece is None else None
 
-    def _check(self, channel: _Channel, piece: str | None) -> list[Claim]:
+    def _stop(self, choice: int, report: Report) -> None:
+        """Raise for a report that ends the stream, and the other choices with it."""
+        self._finished = True
+        others = {c: unchecked(text, STOPPED) for c, text in self._texts().items() if c != choice}
+        self._exchange.settle({choice: report} | others, {})
+
+    def _check(self, channel: _Channel, ends: bool) -> list[Claim]:
         if channel.checks is None:
             context, kg, question = self._guard.references(self._exchange.sources)
             channel.checks = self._guard.checker.stream(context=context, kg=kg, question=question)
-        return channel.checks.close() if piece is None else channel.checks.feed(piece)
+        claims = channel.checks.feed(channel.text[len(channel.checks.text) :])
+        return [*claims, *channel.checks.close()] if ends else claims
 
-    def _settle(self, reports: dict[int, Report | None]) -> None:
+    def _settle(self) -> None:
+        reports = {}
+        for choice, channel in self._channels.items():
+            if not is_blank(channel.text):
+                self._advance(choice, ends=True)
+                assert channel.checks
+                reports[choice] = channel.checks.report()
         sent = {choice: channel.cleared for choice, channel in self._channels.items()}
-        outcomes = self._exchange.settle(
-            {c: report for c, report in reports.items() if report}, sent
-        )
-        for choice, outcome in outcomes.items():
-            channel = self._channels[choice]
+        outcomes = self._exchange.settle(reports, sent)
+        for choice, channel in self._channels.items():
             if channel.halted:
-                channel.edits = [
-                    Edit(channel.cleared, len(channel.text), outcome.text[channel.cleared :])
-                ]
+                rest = outcomes[choice].text[channel.cleared :]
+                channel.edits = [Edit(channel.cleared, len(channel.text), rest)]
             channel.cleared = len(channel.text)
 
     def _release(self) -> list[Json]:
         if not self._guard.withholds:
-            return [self._held.popleft().event for _ in range(len(self._held))]
+            return [self._let_go() for _ in range(len(self._held))]
         released: list[Json] = []
         while self._held:
             held = self._held[0]
             if any(end > self._channels[slot.choice].cleared for slot, _, end in held.places):
-                return released + self._split(held)
+                released += self._split(held)
+                break
             for slot, start, end in held.places:
                 self._write(slot, start, end)
+            for slot in held.snapshots:
+                slot.write(self._sent[slot.choice, slot.part])
             if held.event is not END:
-                for slot in self._dialect.snapshots(held.event):
-                    slot.write(self._sent[slot.part])
-                self._scrub(held.event)
-            released.append(self._held.popleft().event)
-        return released
+                self._follow_edits(held.event)
+            released.append(self._let_go())
+        return [event for each in released for event in self._dialect.tidied(each)]
+
+    def _let_go(self) -> Json:
+        held = self._held.popleft()
+        if held.continuation:
+            self._token, end = held.continuation
+            self._guard.unfinished.keep(self._token, self._channels[0].outgoing(0, end))
+        return held.event
 
     def _split(self, held: _Held) -> list[Json]:
         """Send the part of an event that has passed, or a sentence's end would be kept waiting."""
-        if len(held.places) > 1:
+        if len(held.places) > 1 or held.snapshots:
             return []
         ((slot, start, end),) = held.places
         cleared = self._channels[slot.choice].cleared
@@ -168,11 +219,13 @@ class Gate:
 
     def _write(self, slot: Slot, start: int, end: int) -> None:
         slot.write(self._channels[slot.choice].outgoing(start, end))
-        self._sent[slot.part] += slot.text
+        self._sent[slot.choice, slot.part] += slot.text
 
-    def _scrub(self, event: Json) -> None:
+    def _follow_edits(self, event: Json) -> None:
         if any(channel.edits for channel in self._channels.values()):
             self._dialect.scrub(event)
+        if self._exchange.retry:
+            self._dialect.rename(event, self._exchange.retry)
 
 
 def gated(exchange: Exchange, events: Iterable[Json]) -> Generator[Json, None, None]:
@@ -182,7 +235,7 @@ def gated(exchange: Exchange, events: Iterable[Json]) -> Generator[Json, None, N
             yield from gate.feed(event)
         yield from gate.finish()
     finally:
-        gate.abandon()
+        gate.close()
         getattr(events, "close", lambda: None)()
 
 
@@ -196,6 +249,6 @@ async def agated(exchange: Exchange, events: AsyncIterable[Json]) -> AsyncGenera
         for released in await off_the_loop(gate.finish):
             yield released
     finally:
-        gate.abandon()
+        gate.close()
         if close := getattr(events, "aclose", None):
             await close()

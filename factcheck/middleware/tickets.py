@@ -21,11 +21,12 @@ class Ticket:
 
     def __init__(self) -> None:
         self.reports: Future[list[Report]] = Future()
-        self.in_background = False
+        self.in_background = self.is_attached = False
         self._key = uuid4().hex
 
     def attach(self, holder: object) -> None:
         """Keep this ticket for as long as `holder` lives."""
+        self.is_attached = True
         if id(holder) not in _by_object:
             try:
                 weakref.finalize(holder, _by_object.pop, id(holder), None)
@@ -39,7 +40,7 @@ class Ticket:
         return self._key
 
     def attach_id(self, response_id: str | None) -> None:
-        if response_id:
+        if response_id and isinstance(response_id, str):
             with _lock:
                 # A server that repeats its ids must not get one request another's report.
                 _by_id[response_id] = self if _by_id.get(response_id, self) is self else None

@@ -88,7 +88,7 @@ def _adapter_for(client: Any) -> str:
         )
     packages = {str(module).partition(".")[0] for module in modules}
     name = next((adapter for package, adapter in _ADAPTERS.items() if package in packages), None)
-    needs = {"stainless": "_process_response", "genai": "aio"}.get(name or "", "__class__")
+    needs = {"stainless": "with_options", "genai": "aio"}.get(name or "", "__class__")
     if name and (hasattr(client, needs) or type(client).__name__ == "AsyncClient"):
         return name
     if callable(client) and not name and not isinstance(client, type):

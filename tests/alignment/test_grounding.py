@@ -5,14 +5,12 @@ from functools import wraps
 import pytest
 from fakes import OverlapScorer
 from providers import provider
-from sdks import SDKS, each, settled
+from sdks import LEAVES_CONNECTIONS, SDKS, each, settled
 
 import factcheck
 from factcheck.inputs.dialects import MESSAGES
 
-pytestmark = pytest.mark.filterwarnings(
-    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
-)
+pytestmark = LEAVES_CONNECTIONS
 
 
 def test_facts_bear_on_the_question(root):

@@ -4,15 +4,13 @@ import json
 
 import pytest
 from providers import provider
-from sdks import SDKS
+from sdks import LEAVES_CONNECTIONS, SDKS
 
 import factcheck
 from factcheck.middleware import exchange
 from factcheck.testing import FakeChecker
 
-pytestmark = pytest.mark.filterwarnings(
-    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
-)
+pytestmark = LEAVES_CONNECTIONS
 CALLS = {"a": {"city": "Graz"}, "b": {"city": "Oslo"}}
 QUESTION, EARLIER = {"role": "user", "content": "Which is warmer?"}, "I will look."
 

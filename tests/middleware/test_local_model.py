@@ -1,15 +1,12 @@
 """A real chat model behind a loopback server. It is too small to be right, which suits us."""
 
-import pytest
 from chat_model import complete
 from providers import provider
-from sdks import SDKS, chat_piece
+from sdks import LEAVES_CONNECTIONS, SDKS, chat_piece
 
 import factcheck
 
-pytestmark = pytest.mark.filterwarnings(
-    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
-)
+pytestmark = LEAVES_CONNECTIONS
 
 
 def test_what_a_real_model_makes_up_never_reaches_the_caller():

@@ -16,30 +16,16 @@ from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
-from providers import provider
-from sdks import SDKS, chat_piece, chat_text, turns
+from sdks import LEAVES_CONNECTIONS, SDKS, chat_piece, chat_text, turns, wrapped
 from strategies import texts
 
 import factcheck
+from factcheck.inputs.rows import is_blank
 from factcheck.testing import FakeChecker
 
-pytestmark = pytest.mark.filterwarnings(
-    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
-)
+pytestmark = LEAVES_CONNECTIONS
 FACTS = "The bridge cost $48 million. Kestrel Works built the bridge."
 BAD = "It opened in May. It is purple. It is long."
-
-
-@pytest.fixture
-def server():
-    with provider() as running:
-        running.replies = [BAD]
-        yield running
-
-
-def wrapped(server, sdk="openai", checker=None, **options):
-    checker = checker or FakeChecker(contradicted="purple")
-    return factcheck.wrap(SDKS[sdk].make(server.url), checker=checker, **options)
 
 
 def ask(client, messages=None, **more):
@@ -284,7 +270,7 @@ def test_cancelling_a_task_hangs_up(server):
 
 
 @settings(max_examples=60)
-@given(texts.filter(bool), st.integers(1, 20))
+@given(texts.filter(lambda text: not is_blank(text)), st.integers(1, 20))
 def test_a_stream_gives_the_verdicts_and_the_redactions_of_the_whole_text(text, size):
     guard = factcheck.wrap(checker=by_overlap(), context=FACTS, on_fail="redact")
     pieces = guard(lambda: (text[start : start + size] for start in range(0, len(text), size)))()

@@ -5,7 +5,7 @@ import json
 
 import pytest
 from providers import provider
-from sdks import SDKS, each, settled
+from sdks import LEAVES_CONNECTIONS, SDKS, each, settled
 
 import factcheck
 from factcheck.testing import FakeChecker
@@ -13,10 +13,7 @@ from factcheck.testing import FakeChecker
 pytestmark = [
     pytest.mark.parametrize("streamed", [False, True], ids=["plain", "streamed"]),
     pytest.mark.parametrize("name", SDKS),
-    # The SDKs leave their connection pools for the collector, and LiteLLM its logging tasks.
-    pytest.mark.filterwarnings(
-        "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
-    ),
+    LEAVES_CONNECTIONS,
 ]
 
 GOOD = "The bridge opened in 1974. It is painted grey. Buses cross it daily."
@@ -124,4 +121,4 @@ def test_a_failed_check_withholds_and_never_pays_again(name, streamed):
 def test_the_sdks_own_errors_pass_through(name, streamed):
     run = Run(name, streamed, [400], on_fail="block")
     assert not isinstance(run.error, factcheck.FactcheckError)
-    assert 400 in (getattr(run.error, "status_code", None), getattr(run.error, "code", None))
+    assert "400" in f"{run.error} {getattr(run.error, 'status_code', None)}"

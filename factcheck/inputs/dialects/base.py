@@ -1,12 +1,19 @@
 """What every API's adapter must say. The defaults read messages in the common chat form."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..conversation import Message
 
 Json = Any
+
+_MAX_CHOICES = 128
+_SERVER_TOOL = re.compile(
+    "search|fetch|retrieval|maps|url_?context|code_?(execution|interpreter)|mcp|^shell",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -21,10 +28,24 @@ class Slot:
 
     @property
     def text(self) -> str:
-        return str(self.holder[self.key] or "")
+        if not isinstance(text := self.holder[self.key] or "", str):
+            raise TypeError(f"{self.key} is not text")
+        return text
 
     def write(self, text: str) -> None:
         self.holder[self.key] = text
+
+
+def choice_number(given: Json, place: int) -> int:
+    """Return a choice's own index, or its place. One that no API gives is a `ValueError`."""
+    return range(_MAX_CHOICES).index(place if given is None else given)
+
+
+def dig(holder: Json, path: str) -> Json:
+    """Follow a dotted path of keys, or return None where it ends early."""
+    for key in path.split("."):
+        holder = holder.get(key) if isinstance(holder, Mapping) else None
+    return holder
 
 
 def text_of(content: Json) -> str:
@@ -33,6 +54,22 @@ def text_of(content: Json) -> str:
     if isinstance(content, dict):
         return text_of(content.get("text") or content.get("content") or content.get("parts"))
     return content if isinstance(content, str) else ""
+
+
+def printed(output: Json) -> str:
+    """Return what a tool gave, or what its code printed."""
+    if isinstance(output, list):
+        return "\n\n".join(filter(None, map(printed, output)))
+    streams = (dig(output, key) for key in ("logs", "stdout", "stderr"))
+    return text_of([output, *streams])
+
+
+def found(hits: Json, tool: str) -> Iterator[Message]:
+    """Read a search's hits as documents, each under its own name."""
+    for hit in hits or ():
+        names = (hit.get(key) for key in ("filename", "url", "uri", "title"))
+        if text := text_of(hit.get("text") or hit.get("snippet")):
+            yield Message("context", text, next(filter(None, names), tool))
 
 
 def prefaced(content: Json, preface: str) -> Json:
@@ -76,9 +113,28 @@ class Dialect:
             elif role in ("system", "developer", "user", "assistant"):
                 yield Message("system" if role == "developer" else role, text, f"messages[{index}]")
 
+    def schema(self, request: Json) -> Json:
+        """Return the JSON Schema that the answer must fit, if there is one."""
+        return None
+
+    def awaits_results(self, request: Json) -> bool:
+        """Say whether the provider may run a tool itself, and so send evidence with its reply."""
+        tools = (tool for tool in request.get("tools") or () if isinstance(tool, Mapping))
+        kinds = (str(kind) for tool in tools for kind in {tool.get("type"), *tool})
+        return bool(request.get("mcp_servers")) or any(map(_SERVER_TOOL.search, kinds))
+
+    def continues(self, request: Json) -> str | None:
+        """Return the token of the cut-off reply that this request goes on with."""
+        return None
+
+    def continuation(self, payload: Json) -> str | None:
+        """Return the token by which a cut-off reply can be gone on with."""
+        return None
+
     def follow_up(self, request: Json, answer: str, instruction: str) -> Json:
         """Return a request for one more plain answer."""
-        return single(request) | {"messages": [*request["messages"], *turns(answer, instruction)]}
+        earlier = request.get("messages") or ()
+        return single(request) | {"messages": [*earlier, *turns(answer, instruction)]}
 
     def grounded(self, request: Json, preface: str) -> Json:
         """Return the part of the request that holds the question, with `preface` before it."""
@@ -92,8 +148,23 @@ class Dialect:
         yield Slot(response, "text")
 
     def unread(self, response: Json) -> Iterator[tuple[int, str]]:
-        """Yield the choice and the kind of each output that is not checked. Takes events too."""
-        return ((0, kind) for kind in response.get("unread", ()))
+        """Yield the choice and the kind of each output that is not checked. Takes events too.
+
+        A kind that is not in `kinds.SKIPPED` makes the whole reply one that cannot be checked.
+        """
+        return iter(())
+
+    def results(self, response: Json) -> Iterator[Message]:
+        """Yield the results of the tools that the provider ran itself. Takes events too."""
+        return iter(())
+
+    def is_error(self, payload: Json) -> bool:
+        """Say whether the provider reports a failure, which the SDK or its caller will handle."""
+        return bool(payload.get("error") or payload.get("type") == "error")
+
+    def for_stream(self) -> "Dialect":
+        """Return the dialect that reads the events of one stream."""
+        return self
 
     def deltas(self, event: Json) -> Iterator[Slot]:
         return self.slots(event)
@@ -108,6 +179,13 @@ class Dialect:
 
     def is_last(self, event: Json) -> bool:
         return False
+
+    def tidied(self, event: Json) -> list[Json]:
+        """Return what goes out for an event that has passed."""
+        return [event]
+
+    def rename(self, event: Json, retry: Json) -> None:
+        """Make an event name the reply that replaced its draft, if a later request can cite it."""
 
     def scrub(self, payload: Json) -> None:
         """Remove what would repeat, or point into, text that has been changed."""

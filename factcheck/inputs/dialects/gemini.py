@@ -5,7 +5,22 @@ import json
 from collections.abc import Iterator
 
 from ..conversation import Message
-from .base import Dialect, Json, Slot, text_of
+from .base import Dialect, Json, Slot, choice_number, dig, found, text_of
+from .kinds import strays, unknown
+
+_KINDS = {
+    "functionCall": "tool call",
+    "toolCall": "tool call",
+    "thought": "reasoning",
+    "executableCode": "code",
+    "codeExecutionResult": "tool result",
+    "toolResponse": "tool result",
+}
+_FIELDS = ("candidates", "promptFeedback", "modelStatus", "error")
+_CANDIDATE_FIELDS = """content citationMetadata finishMessage groundingMetadata logprobsResult
+    urlContextMetadata""".split()
+_PART_FIELDS = (*_KINDS, "text", "inlineData", "fileData", "partMetadata")
+_REFUSALS = "SAFETY RECITATION BLOCKLIST PROHIBITED_CONTENT SPII IMAGE_SAFETY".split()
 
 
 def _media_type(data: Json) -> str:
@@ -19,6 +34,21 @@ def _take_call(calls: list[Json], result: Json) -> Json:
         calls.remove(call)
         return call
     return {}
+
+
+def _token(holder: Json) -> str | None:
+    """The SDK decodes a token, and encodes it again in the alphabet that is safe in URLs."""
+    token = holder.get("continuationToken")
+    return base64.urlsafe_b64decode(f"{token}==").hex() if token else None
+
+
+def _results(part: Json) -> Iterator[Message]:
+    if result := part.get("codeExecutionResult"):
+        failed = result.get("outcome", "OUTCOME_OK") != "OUTCOME_OK"
+        yield Message("tool", "Error: " * failed + text_of(result.get("output")), "code_execution")
+    if result := part.get("toolResponse"):
+        name = str(result.get("toolType", "tool")).lower()
+        yield Message("tool", json.dumps(result.get("response")), name)
 
 
 class Gemini(Dialect):
@@ -37,6 +67,8 @@ class Gemini(Dialect):
                     text = json.dumps(result.get("response"), default=str)
                     arguments = _take_call(calls, result).get("args")
                     yield Message("tool", text, result.get("name") or "tool", arguments)
+                elif "codeExecutionResult" in part or "toolResponse" in part:
+                    yield from _results(part)
                 elif part.get("text") and not part.get("thought"):
                     yield Message("assistant" if by_model else "user", part["text"], place)
                 elif not by_model and _media_type(data).startswith("text/"):
@@ -49,12 +81,26 @@ class Gemini(Dialect):
             for role, text in (("model", answer), ("user", instruction))
         ]
         settings = (request.get("generationConfig") or {}) | {"candidateCount": 1}
-        return request | {"contents": [*request["contents"], *turns], "generationConfig": settings}
+        kept = {key: value for key, value in request.items() if key != "continuationToken"}
+        return kept | {"contents": [*request["contents"], *turns], "generationConfig": settings}
+
+    def schema(self, request: Json) -> Json:
+        paths = ("generationConfig.responseJsonSchema", "generationConfig.responseSchema")
+        return next(filter(None, (dig(request, path) for path in paths)), None)
+
+    def continues(self, request: Json) -> str | None:
+        return _token(request)
+
+    def continuation(self, payload: Json) -> str | None:
+        return next((_token(candidate) for _, candidate in self._candidates(payload)), None)
+
+    def _candidates(self, response: Json) -> Iterator[tuple[int, Json]]:
+        for place, candidate in enumerate(response.get("candidates") or ()):
+            yield choice_number(candidate.get("index"), place), candidate
 
     def _parts(self, response: Json) -> Iterator[tuple[int, Json]]:
-        for place, candidate in enumerate(response.get("candidates") or ()):
-            for part in (candidate.get("content") or {}).get("parts") or ():
-                yield candidate.get("index", place), part
+        for choice, candidate in self._candidates(response):
+            yield from ((choice, part) for part in dig(candidate, "content.parts") or ())
 
     def slots(self, response: Json) -> Iterator[Slot]:
         return (
@@ -64,11 +110,25 @@ class Gemini(Dialect):
         )
 
     def unread(self, response: Json) -> Iterator[tuple[int, str]]:
-        kinds = {"functionCall": "tool call", "thought": "reasoning", "executableCode": "code"}
+        yield from strays(response, _FIELDS)
+        if dig(response, "promptFeedback.blockReason"):
+            yield 0, "refusal"
+        for choice, candidate in self._candidates(response):
+            yield from strays(candidate, _CANDIDATE_FIELDS, choice)
+            if candidate.get("finishReason") in _REFUSALS:
+                yield choice, "refusal"
         for choice, part in self._parts(response):
-            yield from ((choice, kind) for key, kind in kinds.items() if part.get(key))
-            if str((part.get("inlineData") or {}).get("mimeType")).startswith("audio/"):
-                yield choice, "audio"
+            yield from ((choice, kind) for key, kind in _KINDS.items() if part.get(key))
+            yield from strays(part, _PART_FIELDS, choice)
+            if data := part.get("inlineData") or part.get("fileData"):
+                medium = _media_type(data).partition("/")[0]
+                yield choice, medium if medium in ("image", "audio") else unknown("medium", medium)
+
+    def results(self, response: Json) -> Iterator[Message]:
+        for _, candidate in self._candidates(response):
+            for chunk in dig(candidate, "groundingMetadata.groundingChunks") or ():
+                yield from found(filter(None, chunk.values()), "grounding")
+        yield from (result for _, part in self._parts(response) for result in _results(part))
 
     def split_off(self, event: Json) -> Json:
         (slot,) = self.slots(event)

@@ -1,11 +1,38 @@
 """OpenAI's APIs."""
 
 import copy
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 from ...types import Role
 from ..conversation import Message
-from .base import Dialect, Json, Slot, single, text_of, turns
+from .base import Dialect, Json, Slot, choice_number, dig, found, printed, single, text_of, turns
+from .kinds import fields_of, holds_words, kind_of, stray_fields, strays, unknown
+
+_KINDS = {
+    "tool call": ("tool_calls", "function_call"),
+    "tool result": ("executed_tools",),
+    "refusal": ("refusal",),
+    "reasoning": (
+        *("reasoning", "reasoning_content", "reasoning_details", "reasoning_items"),
+        *("reasoning_text", "thinking_blocks"),
+    ),
+    "image": ("images",),
+    "audio": ("audio",),
+}
+_CHOICE_FIELDS = """message delta logprobs stop_reason matched_stop error content_filter_results
+    content_filter_result provider_specific_fields""".split()
+_BODY_FIELDS = [*_CHOICE_FIELDS, "content", "text", "annotations", "name", "context"]
+_BODY_FIELDS += [key for keys in _KINDS.values() for key in keys]
+_EVENTS = re.compile(
+    r"error|response\.(created|queued|in_progress|completed|incomplete|failed"
+    r"|(output_item|content_part)\.(added|done)|output_text\.(delta|done|annotation\.added)"
+    r"|(refusal|reasoning\w*|compaction|mcp_list_tools|\w+_call\w*)\.\w+)"
+)
+
+
+def _is_chat(choice: Json) -> bool:
+    return choice.get("message") is not None or choice.get("delta") is not None
 
 
 class Chat(Dialect):
@@ -23,25 +50,57 @@ class Chat(Dialect):
             "prompt": f"{text_of(request['prompt'])}{answer}\n\n{instruction}\n\n"
         }
 
-    def _bodies(self, payload: Json) -> Iterator[tuple[int, Json]]:
+    def schema(self, request: Json) -> Json:
+        wanted = request.get("response_format")
+        if hasattr(wanted, "model_json_schema"):  # LiteLLM takes the class itself
+            return wanted.model_json_schema()
+        return dig(wanted, "json_schema.schema")
+
+    def _choices(self, payload: Json) -> Iterator[tuple[int, Json]]:
         for place, choice in enumerate(payload.get("choices") or ()):
-            body = choice.get("message") or choice.get("delta") or choice
-            yield place if choice.get("index") is None else choice["index"], body
+            yield choice_number(choice.get("index"), place), choice
+
+    def _bodies(self, payload: Json, keys: tuple[str, ...]) -> Iterator[tuple[int, Json]]:
+        """Yield what each choice holds under `keys`. A plain completion is its own body."""
+        for index, choice in self._choices(payload):
+            bodies = map(choice.get, keys) if _is_chat(choice) else [choice]
+            yield from ((index, body) for body in bodies if body)
+
+    def _slots(self, bodies: Iterable[tuple[int, Json]]) -> Iterator[Slot]:
+        for choice, body in bodies:
+            parts = body.get("content")
+            if isinstance(parts, list):
+                yield from (Slot(part, "text", choice) for part in parts if part.get("text"))
+            keys = ("text",) if isinstance(parts, list) else ("content", "text")
+            yield from (Slot(body, key, choice) for key in keys if body.get(key))
 
     def slots(self, response: Json) -> Iterator[Slot]:
-        for choice, body in self._bodies(response):
-            if isinstance(body.get("content"), list):
-                yield from (
-                    Slot(part, "text", choice) for part in body["content"] if part.get("text")
-                )
-            else:
-                yield from (Slot(body, key, choice) for key in ("content", "text") if body.get(key))
+        return self._slots(self._bodies(response, ("message", "delta")))
+
+    def deltas(self, event: Json) -> Iterator[Slot]:
+        return self._slots(self._bodies(event, ("delta",)))
+
+    def snapshots(self, event: Json) -> Iterator[Slot]:
+        """Some servers put the text so far, or all of it, in a chunk's `message`."""
+        return self._slots((i, choice.get("message") or {}) for i, choice in self._choices(event))
 
     def unread(self, response: Json) -> Iterator[tuple[int, str]]:
-        kinds = {"tool_calls": "tool call", "function_call": "tool call", "refusal": "refusal"}
-        kinds |= {"reasoning": "reasoning", "reasoning_content": "reasoning", "audio": "audio"}
-        for choice, body in self._bodies(response):
-            yield from ((choice, kind) for key, kind in kinds.items() if body.get(key))
+        if response.get("choices") is None and not self.is_error(response):
+            yield from strays(response, ())
+        for index, choice in self._choices(response):
+            if choice.get("finish_reason") == "content_filter":
+                yield index, "refusal"
+            if _is_chat(choice):
+                # Some servers repeat a message's text, or its reasoning, in the choice's `text`.
+                said = fields_of(choice.get("message") or choice.get("delta") or {}).values()
+                echo = ["text"] if choice.get("text") in said else []
+                yield from strays(choice, [*_CHOICE_FIELDS, *echo], index)
+        for choice, body in self._bodies(response, ("message", "delta")):
+            yield from ((choice, kind) for kind, keys in _KINDS.items() if any(map(body.get, keys)))
+            yield from strays(body, _BODY_FIELDS, choice)
+            for part in parts if isinstance(parts := body.get("content"), list) else ():
+                if "text" not in part:
+                    yield choice, kind_of(part.get("type"))
 
     def split_off(self, event: Json) -> Json:
         part = copy.deepcopy(event)
@@ -51,19 +110,53 @@ class Chat(Dialect):
         ]:
             if holder.get(key):
                 holder[key] = None
-        for (_, body), (_, own) in zip(self._bodies(part), self._bodies(event), strict=True):
-            for holder, key in ((body, "tool_calls"), (own, "role")):
-                if holder.get(key):
-                    holder[key] = None
+        for (_, sent), (_, kept) in zip(self._choices(part), self._choices(event), strict=True):
+            for choice, key in ((sent, "tool_calls"), (kept, "role")):
+                if (delta := choice.get("delta")) and delta.get(key):
+                    delta[key] = None
         return part
 
     def scrub(self, payload: Json) -> None:
         for choice in payload.get("choices") or ():
             if choice.get("logprobs"):
                 choice["logprobs"] = None
+            if _is_chat(choice) and choice.get("text"):
+                choice["text"] = ""
+        for name in stray_fields(payload, ("choices", "model", "provider", "error")):
+            payload[name] = None  # a server's own additions may repeat the text
 
     def id_of(self, payload: Json) -> str | None:
         return payload.get("id") or None
+
+
+def _is_message(item: Json) -> bool:
+    return bool(item.get("type", "message") == "message")
+
+
+def _output(payload: Json) -> list[Json]:
+    """Return the items of a response, or those that an event carries."""
+    if payload.get("item"):
+        return [payload["item"]]
+    is_event = "type" in payload
+    return list(dig(payload, "response.output" if is_event else "output") or ())
+
+
+def _calls(items: list[Json]) -> dict[Json, Json]:
+    return {item.get("call_id"): item for item in items if str(item.get("type")).endswith("_call")}
+
+
+def _results(item: Json, calls: dict[Json, Json]) -> Iterator[Message]:
+    """Read what a tool gave, whether the caller ran it or the provider did."""
+    kind = str(item.get("type"))
+    if kind.endswith("_search_call"):
+        yield from found(item.get("results"), kind)
+    elif kind.endswith("_output") or kind in ("mcp_call", "code_interpreter_call"):
+        call = calls.get(item.get("call_id"), {}) if kind.endswith("_output") else item
+        name = call.get("name") or str(call.get("type", "tool")).removesuffix("_call")
+        arguments = next(filter(None, map(call.get, ("arguments", "input", "action"))), None)
+        text = printed(item.get("output") or item.get("outputs") or item.get("result"))
+        text = f"Error: {item['error']}" if item.get("error") else text
+        yield Message("tool", text, name, arguments)
 
 
 class Responses(Dialect):
@@ -76,23 +169,23 @@ class Responses(Dialect):
     def messages(self, request: Json) -> Iterator[Message]:
         yield Message("system", text_of(request.get("instructions")), "instructions")
         items = self._items(request)
-        calls = {item.get("call_id"): item for item in items if "name" in item}
+        calls = _calls(items)
         for index, item in enumerate(items):
-            if str(item.get("type")).endswith("_output"):
-                call = calls.get(item.get("call_id"), {})
-                arguments = call.get("arguments", call.get("input"))
-                yield Message(
-                    "tool", text_of(item.get("output")), call.get("name", "tool"), arguments
-                )
-            elif item.get("role") in ("system", "developer", "user", "assistant"):
+            yield from _results(item, calls)
+            if item.get("role") in ("system", "developer", "user", "assistant"):
                 role: Role = "system" if item["role"] == "developer" else item["role"]
                 yield Message(role, text_of(item.get("content")), f"input[{index}]")
 
     def follow_up(self, request: Json, answer: str, instruction: str) -> Json:
-        return single(request) | {"input": [*self._items(request), *turns(answer, instruction)]}
+        # A stored conversation would take in the question again, and our instruction.
+        kept = {k: v for k, v in single(request).items() if k not in ("conversation", "background")}
+        return kept | {"input": [*self._items(request), *turns(answer, instruction)]}
+
+    def schema(self, request: Json) -> Json:
+        return dig(request, "text.format.schema")
 
     def _item_slots(self, item: Json) -> Iterator[Slot]:
-        for index, part in enumerate(item.get("content") or ()):
+        for index, part in enumerate(item.get("content") or () if _is_message(item) else ()):
             if part.get("type") == "output_text":
                 yield Slot(part, "text", part=(item.get("id"), index))
 
@@ -100,13 +193,29 @@ class Responses(Dialect):
         return (slot for item in response.get("output") or () for slot in self._item_slots(item))
 
     def unread(self, response: Json) -> Iterator[tuple[int, str]]:
-        for item in response.get("output") or [response.get("item") or {}]:
-            if item.get("type") == "reasoning":
-                yield 0, "reasoning"
-            elif str(item.get("type")).endswith("_call"):
-                yield 0, "tool call"
-            elif any(part.get("type") == "refusal" for part in item.get("content") or ()):
-                yield 0, "refusal"
+        name = str(response.get("type", ""))
+        if name.startswith("response.audio"):
+            yield 0, "audio"
+        elif name and not _EVENTS.fullmatch(name):
+            if holds_words(response) or response.get("delta"):
+                yield 0, unknown("event", name)
+        elif not (name or "output" in response or self.is_error(response)):
+            yield from strays(response, ())
+        parts = [response["part"]] if name.startswith("response.content_part") else []
+        for item in _output(response):
+            if _is_message(item):
+                parts += item.get("content") or ()
+            else:
+                yield 0, kind_of(item.get("type"))
+        yield from ((0, kind_of(p.get("type"))) for p in parts if p.get("type") != "output_text")
+
+    def results(self, response: Json) -> Iterator[Message]:
+        if response.get("type") != "response.output_item.added":
+            calls = _calls(items := _output(response))
+            yield from (result for item in items for result in _results(item, calls))
+
+    def is_error(self, payload: Json) -> bool:
+        return super().is_error(payload.get("response") or payload)
 
     def deltas(self, event: Json) -> Iterator[Slot]:
         if event.get("type") == "response.output_text.delta":
@@ -132,7 +241,12 @@ class Responses(Dialect):
             slot.holder.update(
                 {key: [] for key in ("logprobs", "annotations") if key in slot.holder}
             )
-        payload.pop("output_text", None)
+        (payload.get("response") or payload).pop("output_text", None)
+
+    def rename(self, event: Json, retry: Json) -> None:
+        # A call that has gone out can only be answered under the id of the reply that made it.
+        if event.get("response") and not _calls(_output(event)).keys() - {None}:
+            event["response"]["id"] = retry.get("id")
 
     def id_of(self, payload: Json) -> str | None:
         return (payload.get("response") or payload).get("id") or None

@@ -9,9 +9,10 @@ from typing import Any
 from ...errors import InputError
 from ...inputs.conversation import using
 from ...inputs.dialects import PLAIN, Json
-from ..exchange import Exchange, Send, through_the_loop
+from ..exchange import Exchange, Send
 from ..guard import Guard
 from ..streams import agated, gated
+from ..threads import through_the_loop
 
 _PROMPTS = ("messages", "question", "prompt", "query")
 
@@ -97,8 +98,7 @@ def wrap_client(function: Callable[..., Any], guard: Guard) -> Callable[..., Any
         exchange = made.begin(guard, made.send)
         result = made.first(exchange.ground())
         if not isinstance(result, Iterator):
-            exchange.complete(payload := _payload(result))
-            return _text(exchange, payload)
+            return _text(exchange, exchange.complete(_payload(result)))
         events = gated(exchange, (_payload(piece) for piece in result))
         pieces = (_text(exchange, event) for event in events if event["text"])
         exchange.ticket.attach(pieces)
@@ -108,8 +108,8 @@ def wrap_client(function: Callable[..., Any], guard: Guard) -> Callable[..., Any
     async def acall(*arguments: Any, **named: Any) -> str:
         made = _Call(function, arguments, named)
         exchange = made.begin(guard, through_the_loop(made.asend))
-        await exchange.acomplete(payload := _payload(await made.first(await exchange.aground())))
-        return _text(exchange, payload)
+        payload = _payload(await made.first(await exchange.aground()))
+        return _text(exchange, await exchange.acomplete(payload))
 
     @wraps(function)
     def astream(*arguments: Any, **named: Any) -> AsyncIterator[str]:
