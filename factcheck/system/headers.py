@@ -66,6 +66,8 @@ def _is_labels(line: Line) -> bool:
         and all(abs(int(first) - int(second)) == 1 for first, second in pairwise(values))
     ):
         return False
+    if not all(cell.strip("-–—?") for cell in line.filled):
+        return False
     return len(set(line.filled)) == len(line.filled) and MISSING.isdisjoint(line.filled)
 
 
@@ -116,9 +118,9 @@ def first_header(lines: Sequence[Line], known: Collection[str]) -> int:
         start += 1
     for at in range(start + 1, len(lines) - 1):
         top, line, rows = lines[start:at], lines[at], _block(lines[at + 1 :])
-        if top[1:] and max(len(each.filled) for each in top) > 2:
+        if top[1:] and (max(each.width for each in top) > 2 or not top[0].cells[0]):
             break
-        if len(line.filled) < 2 or not _is_labels(line) or _recurs(line, rows):
+        if len(line.filled) < 2 or not _is_labels(line) or _recurs(line, [*top[1:], *rows]):
             continue
         if top[1:] and _are_details(top, line, rows, known):
             return at
@@ -131,8 +133,9 @@ def _is_lone_title(line: Line, rest: Sequence[Line], known: Collection[str]) -> 
     if len(line.filled) > 1:
         return False
     # pandas leaves its first column unnamed, and a table may have only one column.
-    could_be_header = line.width == rest[0].width == 2 or _names_any(line, known)
-    if could_be_header and not (_names_any(rest[0], known) or words_over_values(rest[0], rest[1:])):
+    is_pandas = line.width == max(row.width for row in rest) == 2
+    over_header = words_over_values(rest[0], rest[1:]) and (rest[0].after_gap or not is_pandas)
+    if (is_pandas or _names_any(line, known)) and not (over_header or _names_any(rest[0], known)):
         return False
     return 2 * sum(row.width > 1 for row in rest) > len(rest) or any(
         len(row.filled) > 1 and _names_any(row, known) for row in rest
@@ -148,17 +151,14 @@ def _is_title(top: Line, line: Line, rows: Sequence[Line], known: Collection[str
         return line.after_gap or narrower or not _is_labels(top) or _stands_out(line, rows)
     if not narrower and _names_any(top, known):
         return False
-    if line.after_gap:
-        return (
-            words_over_values(line, rows)
-            or (narrower and bool(top.cells[0]) and _in_one_style(line))
-            or (len(top.filled) == 2 and not _is_labels(top))
-        )
     if not top.cells[0] and len(top.filled) == line.width - 1:  # pandas' header
         return False
+    if len(top.filled) == 2 and not _is_labels(top):  # "Price list,2024"
+        return narrower or line.after_gap or words_over_values(line, rows)
     if narrower:
-        return _stands_out(line, rows) or (len(top.filled) == 2 and not _is_labels(top))
-    return len(top.filled) == 2 and not _is_labels(top) and words_over_values(line, rows)
+        return _stands_out(line, rows) or (line.after_gap and _in_one_style(line))
+    could_be_title = len(top.filled) == 2 or not _is_labels(top)
+    return could_be_title and line.after_gap and words_over_values(line, rows)
 
 
 def _are_details(
@@ -210,24 +210,30 @@ def _starts_a_table(
         return False
     if _names_any(line, {*known, *map(column_key, header.filled)} - {""}):
         return True
-    if 2 * sum(row.width > line.width for row in rows) > len(rows):
+    if "" in line.cells[1 : line.width] or any(row.width > line.width for row in rows):
         return False
-    years = _YEAR.fullmatch(line.filled[-1]) and not any(
-        map(_YEAR.fullmatch, _column([*above, *rows], line.width - 1))
-    )
-    if years or words_over_values(line, rows):
+    if line.width == header.width and any(_shares_words(row, above) for row in rows):
+        return False
+    is_years = all(map(_YEAR.fullmatch, line.filled[-2:]))
+    if is_years and not any(map(_YEAR.fullmatch, _column([*above, *rows], line.width - 1))):
+        return True
+    is_new = line.width != header.width or bool(_differences(line, above))
+    if is_new and words_over_values(line, rows):
         return True
     if rows[0].after_gap or not _in_one_style(line):
         return False
-    if line.width > header.width or (_differences(line, above) and _differences(line, rows)):
-        return True
-    if words_over_values(line, above) and len(line.filled) == line.width:
-        return True
     like_header = set(map(_shape, line.filled)) == set(map(_shape, header.filled))
-    whole = len(line.filled) == max(row.width for row in rows)
-    if like_header and whole and not any(row.after_gap for row in above[1:]):
-        if _differences(line, above):
-            return True
-        if not any(_recurs(row, above) for row in rows):
-            raise UnclearHeaderError
+    if line.width > header.width or (like_header and _differences(line, above)):
+        return True
+    if words_over_values(line, above) and _differences(line, rows):
+        return True
+    # Where empty rows have parted records before, this one does too.
+    if like_header and not any(row.after_gap for row in above[1:]):
+        raise UnclearHeaderError
     return False
+
+
+def _shares_words(row: Line, others: Sequence[Line]) -> bool:
+    """Say whether a column after the rows' names holds one of the row's words again."""
+    cells = enumerate(row.cells[1:], 1)
+    return any(cell in _column(others, at) for at, cell in cells if not is_value(cell))

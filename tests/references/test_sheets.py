@@ -13,6 +13,7 @@ import factcheck
 from factcheck.inputs.row_files import count_rows, read_rows
 from factcheck.references.kg.tabular import table_triples
 from factcheck.references.sheets import sheet_facts
+from factcheck.system.tables import read_tables
 
 CLEAN = [
     ("Alder", "Weight", "1234.5 kg"),
@@ -194,6 +195,12 @@ def test_titles_and_details_are_no_header(save, above, more):
     [
         (",city\nNorway,Oslo\nPeru,Lima\n", [("Norway", "city", "Oslo"), ("Peru", "city", "Lima")]),
         (
+            "Plan,Price,Seats\n\nBasic,Free,Unlimited\nPro,9,20\n",
+            [("Basic", "Price", "Free"), ("Basic", "Seats", "Unlimited")],
+        ),
+        (",Seats\nAlder,Any\nBrisa,2\n", [("Alder", "Seats", "Any"), ("Brisa", "Seats", "2")]),
+        (",Seats\nAlder,\nBrisa,20\n", [("Alder", "Seats", "unknown"), ("Brisa", "Seats", "20")]),
+        (
             "Plan,Setup,Price,Seats\nBasic,Free,Free,Unlimited\nPro,5,9,20\nTeam,7,19,50\n",
             [("Basic", "Setup", "Free"), ("Basic", "Price", "Free")],
         ),
@@ -236,6 +243,8 @@ def test_a_table_of_one_column(save, text):
         ("Price,Colour,Name\n9,teal,Corvo\n", ("Corvo", "Price", "9")),
         # These go on with the first table.
         ("Corvo,teal,TBD\nDunlin,grey,4\n", ("Corvo", "Price", "TBD")),
+        ("Corvo,Teal,-\nDunlin,grey,4\n", ("Dunlin", "Price", "4")),
+        ("Corvo,Teal,Free\nDunlin,red,4\n", ("Corvo", "Price", "Free")),
         ("Corvo,n/a,n/a\nDunlin,grey,4\n", ("Dunlin", "Price", "4")),
         ("Corvo,teal\nDunlin,grey\n", ("Corvo", "Colour", "teal")),
     ],
@@ -244,6 +253,26 @@ def test_a_second_table_has_its_own_header(save, second, expected):
     found = cells(save(f"Name,Colour,Price\nAlder,red,5\nBrisa,blue,7\n\n{second}"))
     assert found[:2] == [("Alder", "Colour", "red"), ("Alder", "Price", "5")]
     assert expected in found
+
+
+KINDS = {
+    "Colour": ["red", "dark blue", "Teal", "n/a", ""],
+    "Maker": ["Veld", "Orsk Works", "IKO", "Dun", "Elm", ""],
+    "Price": ["5", "12.50", "2024", "Free", "TBD", "n/a", ""],
+    "Seats": ["1", "20", "Unlimited", "-", ""],
+    "Sold": ["2024-03-01", "2023", "never", ""],
+    "Notes": ["It is oiled by hand.", "see above", "New", ""],
+}
+
+
+@given(st.data(), st.lists(st.sampled_from(list(KINDS)), min_size=1, max_size=4, unique=True))
+def test_no_record_of_a_plain_table_is_taken_for_a_header(tmp_path, data, columns):
+    names = ["Alder", "Brisa", "Corvo", "Dunlin", "Elmet"][: data.draw(st.integers(1, 5))]
+    rows = [[name, *(data.draw(st.sampled_from(KINDS[c])) for c in columns)] for name in names]
+    header = [data.draw(st.sampled_from(["Name", "Plan", ""])), *columns]
+    (path := tmp_path / "t.csv").write_text(table([header, *rows]))
+    (found,) = ((each.header.cells, [row.cells for row in each.rows]) for each in read_tables(path))
+    assert found == (header, rows)
 
 
 def test_two_tables_are_told_apart_by_their_titles(save):
