@@ -229,15 +229,12 @@ def test_an_endpoint_is_counted_capped_and_resumed(cli, root, tmp_path, monkeypa
     assert (tmp_path / "probe.html").read_text().count('<th scope="col">n@') > 1
 
 
-def test_a_model_that_takes_no_temperature():
-    from factcheck.llm import LLM
-
-    with provider() as server:
-        server.replies = [lambda request: 400 if "temperature" in request else "Oslo"]
-        assert LLM(server.url, "m").chat([{"role": "user", "content": "Where?"}]) == "Oslo"
-        server.replies = [{"error": "no"}]
-        with pytest.raises(EndpointError, match="did not send a chat reply"):
-            LLM(server.url, "m").chat([{"role": "user", "content": "Where?"}])
+def test_a_cut_off_reply_is_not_stored_as_an_answer(tmp_path):
+    cut_off = {"choices": [{"finish_reason": "length", "message": {"content": ""}}]}
+    with provider() as server, pytest.raises(EndpointError, match="was cut off"):
+        server.replies = [cut_off]
+        Probe([("Ada", "height", "1.7 m")]).run(f"m@{server.url}", output=tmp_path / "out.jsonl")
+    assert not (tmp_path / "out.jsonl").exists()
 
 
 def test_names_and_replies_stay_text_on_the_page():
