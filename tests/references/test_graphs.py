@@ -14,13 +14,12 @@ import pyoxigraph
 import pytest
 import rdflib
 from fakes import ConstantScorer
-from servers import free_port, http_server, wait_for
+from servers import http_server, oxigraph, virtuoso
 
 import factcheck
 from factcheck.references.kg import sources
 
 PEOPLE = Path(__file__).parents[1] / "data" / "people.ttl"
-OXIGRAPH = Path(sys.executable).with_name("oxigraph")
 HUB = "".join(f":Visitor_{n} :visited :Orsk .\n:Orsk :street :Street_{n} .\n" for n in range(400))
 
 
@@ -32,16 +31,21 @@ def graph_file(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def endpoint(graph_file):
-    folder, port = graph_file.with_name("server"), free_port()
-    subprocess.run(
-        [OXIGRAPH, "load", "-l", folder, "-f", graph_file], check=True, capture_output=True
-    )
-    command = [OXIGRAPH, "serve-read-only", "-l", folder, "-b", f"127.0.0.1:{port}"]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
-        wait_for(port)
-        yield f"http://127.0.0.1:{port}/query"
-        server.kill()
+def endpoint(graph_file, tmp_path_factory):
+    with oxigraph(tmp_path_factory.mktemp("server"), {None: graph_file.read_text("utf-8")}) as url:
+        yield url
+
+
+@pytest.fixture(scope="module", params=[oxigraph, virtuoso])
+def named_graphs(request, graph_file, tmp_path_factory):
+    """The same graph, twice over, in named graphs alone."""
+    turtle = graph_file.read_text("utf-8")
+    graphs = {
+        "urn:graph:all": turtle,
+        "urn:graph:copy": "@prefix : <https://example.com/> .\n" + HUB,
+    }
+    with request.param(tmp_path_factory.mktemp("server"), graphs) as url:
+        yield url
 
 
 @pytest.fixture(scope="module")
@@ -98,6 +102,20 @@ def test_a_transitive_relation_is_followed():
 @pytest.mark.parametrize("text", [text for text, _ in FACTS if "Orsk" not in text])
 def test_file_index_and_endpoint_give_the_same_evidence(graph_file, index, endpoint, text):
     assert readings(graph_file, text) == readings(index, text) == readings(endpoint, text)
+
+
+@pytest.mark.parametrize(("text", "fact"), FACTS)
+def test_named_graphs_give_the_same_evidence_too(graph_file, named_graphs, text, fact):
+    found = readings(named_graphs, text)
+    assert fact in found
+    assert "Orsk" in text or found == readings(graph_file, text)
+
+
+def test_named_graphs_too_large_to_read_link_whole_labels(named_graphs, tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "READ_WHOLE", 10)
+    (mapping := tmp_path / "remote.toml").write_text(f'source = "{named_graphs}"')
+    text, fact = FACTS[9]
+    assert fact in readings(mapping, text)
 
 
 def test_a_path_is_shown_step_by_step_with_iris(source):

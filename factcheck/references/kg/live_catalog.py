@@ -9,8 +9,9 @@ from pyoxigraph import Literal
 from ...text.terms import FUNCTION_WORDS
 from .catalog import MAX_NAMESAKES, Namesakes, ranked_names
 from .mapping import GraphMapping
-from .sparql import CACHE_SECONDS, ENGLISH, Endpoint, iri, triple_of
+from .sparql import CACHE_SECONDS, ENGLISH, Endpoint, Row, iri, triple_of
 from .vocabulary import ALIAS, RDFS, WIKIBASE, name_rank
+from .wording import XSD
 
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 _NAMING = [f"{RDFS}label", f"{_SKOS}altLabel", f"{_SKOS}prefLabel"]
@@ -63,6 +64,9 @@ class LiveCatalog:
                     cache[key] = found[key] = fetched.get(key, [])
         return {key: value for key, value in found.items() if value}
 
+    def _select_each(self, bodies: Sequence[str]) -> list[list[Row]]:
+        return self._endpoint.select_each(list(map(self._endpoint.anywhere, bodies)))
+
     def _fetch_entities(self, names: Sequence[str]) -> Mapping[str, list[str]]:
         spellings = {
             form: name for name in names for form in (name[0].lower() + name[1:], name.title())
@@ -72,10 +76,12 @@ class LiveCatalog:
         terms = " ".join(
             str(Literal(form, language=tag)) for form in spellings for tag in languages
         )
+        if self._endpoint.is_virtuoso:  # which holds "a" and "a"^^xsd:string to be different
+            terms += "".join(f" {Literal(form)}^^<{XSD}string>" for form in spellings)
         fame = f"OPTIONAL {{ ?s <{WIKIBASE}sitelinks> ?fame }}" if self._wikibase else ""
         bodies = [f"VALUES ?o {{ {terms} }} ?s {naming} ?o {fame}" for naming in self._naming]
         bearers: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        for row in (row for rows in self._endpoint.select_each(bodies) for row in rows):
+        for row in (row for rows in self._select_each(bodies) for row in rows):
             node = row["s"]["value"]
             if row["s"]["type"] == "uri" and not (self._wikibase and "/entity/P" in node):
                 bearers[spellings[row["o"]["value"]]][node] = int(
@@ -92,7 +98,7 @@ class LiveCatalog:
             f"VALUES ?s {{ {terms} }} ?s {naming} ?o FILTER{ENGLISH}" for naming in self._naming
         ]
         ranked: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
-        for naming, rows in zip(self._naming, self._endpoint.select_each(bodies), strict=True):
+        for naming, rows in zip(self._naming, self._select_each(bodies), strict=True):
             for row in rows:
                 triple = triple_of(row["s"], {"value": naming[1:-1]}, row["o"], "")
                 rank = name_rank(triple, self._mapping)

@@ -12,6 +12,7 @@ from pyoxigraph import BlankNode, Literal, RdfFormat, parse
 from ...errors import InputError
 from ...system.files import format_of, open_bytes, parse_json, read_text
 from .store import Triple
+from .wording import literal_text
 
 if TYPE_CHECKING:
     import rdflib
@@ -45,9 +46,10 @@ def read_rdf(path: Path, graphs: Collection[str] = ()) -> Iterator[Triple]:
                 if graphs and getattr(quad.graph_name, "value", "") not in graphs:
                     continue
                 if isinstance(value, Literal):
-                    yield Triple(
-                        node_of(subject), relation, value.value, True, value.language or ""
-                    )
+                    text = value.value
+                    if len(text) == 1:  # asking each literal for its type would slow large files
+                        text = literal_text(text, value.datatype.value)
+                    yield Triple(node_of(subject), relation, text, True, value.language or "")
                 elif hasattr(value, "value"):  # not a triple about a triple
                     yield Triple(node_of(subject), relation, node_of(value))
         except SyntaxError as error:
@@ -102,4 +104,5 @@ def rdflib_triples(graph: "rdflib.Graph") -> Iterator[Triple]:
             f"_:{node}" if isinstance(node, BNode) else str(node) for node in (subject, value)
         )
         language = value.language or "" if isinstance(value, RdflibLiteral) else None
+        end = literal_text(end, getattr(value, "datatype", None))
         yield Triple(start, str(relation), end, language is not None, language or "")

@@ -4,6 +4,7 @@ import os
 import weakref
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from importlib.metadata import version
 from itertools import count
 from threading import RLock
@@ -14,14 +15,24 @@ from cachetools import TTLCache
 from pyoxigraph import NamedNode
 
 from ...errors import EndpointError, InputError
-from ...system.http import post, public_name
+from ...system.http import RejectedError, post, public_name
 from .mapping import GraphMapping
 from .store import Pattern, Triple, is_blank
+from .wording import XSD, literal_text
 
 CACHE_SECONDS = 300
 _PATTERNS_A_QUERY = 60
 _PAGE = 5000
 ENGLISH = '(!isLiteral(?o) || lang(?o) = "" || lang(?o) = "mul" || langMatches(lang(?o), "en"))'
+_VARIABLES = "?s ?p ?o ?p2 ?o2 ?fame"
+_LEAST_ROW_LIMIT = 1000  # a server that gives fewer rows at once is not worth paging
+# What Virtuoso keeps about itself, beside its users' graphs.
+_VIRTUOSO = "<http://www.openlinksw.com/schemas/virtrdf#>"
+_HOUSEKEEPING = (
+    f"{_VIRTUOSO}, <http://www.w3.org/ns/ldp#>, <http://www.w3.org/2002/07/owl#>, "
+    "<urn:activitystreams-owl:map>, <urn:core:services:sparql>, <http://localuriqaserver/sparql>, "
+    "<http://localhost:8890/sparql>, <http://localhost:8890/DAV/>"
+)
 
 Row = dict[str, dict[str, str]]
 
@@ -56,14 +67,47 @@ class Endpoint:
             headers["Authorization"] = f"Bearer {token}"
         self._url = url
         self._dataset = "".join(f"FROM {iri(graph)} " for graph in mapping.graphs)
+        address = httpx.URL(url)
+        # A Wikibase has no named graphs, and its engine refuses to be asked about them.
+        self._is_one_graph = mapping.wikibase or address.host == "query.wikidata.org"
+        self._names_its_graphs = bool(mapping.graphs) or "default-graph-uri" in address.params
+        self._server = ""
         self._client = httpx.Client(headers=headers, timeout=mapping.timeout)
         self.lock = RLock()
         weakref.finalize(self, self._client.close)
 
-    def select(self, body: str, modifiers: str = "") -> list[Row]:
-        query = f"SELECT * {self._dataset}WHERE {{ {body} }} {modifiers}"
+    def _holds(self, body: str) -> bool:
+        try:
+            return bool(self._send(f"SELECT * WHERE {{ {body} }} LIMIT 1"))
+        except RejectedError:  # a store of plain triples
+            return False
+
+    @cached_property
+    def _has_named_graphs(self) -> bool:
+        return not self._is_one_graph and self._holds("GRAPH ?g { ?s ?p ?o }")
+
+    @cached_property
+    def is_virtuoso(self) -> bool:
+        """A proxy may hide its name, and a chosen dataset its own graph. Either will do."""
+        has_its_graph = self._has_named_graphs and self._holds(f"GRAPH {_VIRTUOSO} {{ ?s ?p ?o }}")
+        return has_its_graph or self._server.startswith("Virtuoso")
+
+    def anywhere(self, body: str) -> str:
+        """Match a pattern in every graph. Servers differ on what the default graph holds."""
+        if self._names_its_graphs or not self._has_named_graphs:
+            return body
+        named = f"GRAPH ?g {{ {body} }}"
+        if self.is_virtuoso:  # which keeps every triple in a named graph
+            return f"{named} FILTER(?g NOT IN ({_HOUSEKEEPING}))"
+        return f"{{ {body} }} UNION {{ {named} }}"
+
+    def select(self, body: str, modifiers: str = "", variables: str = "*") -> list[Row]:
+        return self._send(f"SELECT {variables} {self._dataset}WHERE {{ {body} }} {modifiers}")
+
+    def _send(self, query: str) -> list[Row]:
         with self.lock:
             response = post(self._client, self._url, data={"query": query})
+            self._server = response.headers.get("Server", "")
         try:
             rows: list[Row] = response.json()["results"]["bindings"]
             if "X-SQL-State" not in response.headers:  # how Virtuoso marks a timed-out result
@@ -76,25 +120,63 @@ class Endpoint:
         )
 
     def select_each(self, bodies: Sequence[str]) -> list[list[Row]]:
-        """Answer several graph patterns in one request."""
+        """Answer several graph patterns in one request, or in more if the server limits rows."""
         branches = [f"{{ {body} BIND({index} AS ?i) }}" for index, body in enumerate([*bodies, ""])]
         found: list[list[Row]] = [[] for _ in branches]
-        for row in self.select(" UNION ".join(branches), "ORDER BY ?i"):
+        rows = self.select(
+            " UNION ".join(branches), "ORDER BY ?i", self._wanted(f"?i {_VARIABLES}")
+        )
+        for row in rows:
             found[int(row["i"]["value"])].append(row)
         # The last branch always gives one row. Without it, the server has cut the result short.
-        if not found.pop():
+        if found.pop():
+            return found
+        if len(rows) < _LEAST_ROW_LIMIT:
             raise EndpointError(f"{self.name} cut a result short. Raise the server's row limit.")
-        return found
+        if half := len(bodies) // 2:
+            return self.select_each(bodies[:half]) + self.select_each(bodies[half:])
+        return [[row for page in self._pages(bodies[0], _VARIABLES) for row in page]]
+
+    def _wanted(self, variables: str) -> str:
+        """Virtuoso rounds a double to six digits, unless it is asked for its text."""
+        values = [name for name in ("?o", "?o2") if self.is_virtuoso and name in variables.split()]
+        return " ".join([variables, *(f"(STR({name}) AS {name}_text)" for name in values)])
 
     def has_more_than(self, triples: int) -> bool:
-        return bool(self.select("?s ?p ?o", f"OFFSET {triples} LIMIT 1"))
+        everything = self.anywhere("?s ?p ?o")
+        return bool(self.select(everything, f"OFFSET {triples} LIMIT 1", "DISTINCT ?s ?p ?o"))
 
     def all_triples(self) -> Iterator[Triple]:
+        for number, page in enumerate(self._pages(self.anywhere("?s ?p ?o"), "?s ?p ?o")):
+            yield from (
+                triple_of(row["s"], row["p"], term_in(row, "o"), str(number)) for row in page
+            )
+
+    def _pages(self, body: str, variables: str) -> Iterator[list[Row]]:
         """Page until a page is empty, because a server may give fewer rows than were asked for."""
+        wanted, order = f"DISTINCT {variables}", f"ORDER BY {variables} "
+        if self.is_virtuoso:  # it refuses to sort past 10,000 rows in a query that has a limit
+            body = f"{{ SELECT {wanted} {{ {body} }} {order}}}"
+            wanted, order = self._wanted(variables), ""
         offset = 0
-        while rows := self.select("?s ?p ?o", f"ORDER BY ?s ?p ?o OFFSET {offset} LIMIT {_PAGE}"):
-            yield from (triple_of(row["s"], row["p"], row["o"], str(offset)) for row in rows)
+        while rows := self.select(body, f"{order}OFFSET {offset} LIMIT {_PAGE}", wanted):
+            yield rows
             offset += len(rows)
+
+
+def term_in(row: Row, name: str) -> dict[str, str]:
+    """Return a variable's value, mending what Virtuoso does to large floats and to durations."""
+    term = row[name]
+    value, datatype = term["value"], term.get("datatype", "").removeprefix(XSD).lower()
+    if not (text := row.get(f"{name}_text", {}).get("value")):
+        return term
+    if datatype.endswith("duration") and "P" not in value:  # whole months, or seconds
+        sign, size = "-" * text.startswith("-"), text.lstrip("-")
+        is_months = value.lstrip("-").isdecimal() and datatype != "daytimeduration"
+        value = f"{sign}P{size}M" if is_months else f"{sign}PT{size}S"
+    elif datatype == "double" or (datatype == "float" and "e+" in value):
+        value = text
+    return term | {"value": value}
 
 
 def triple_of(
@@ -105,6 +187,7 @@ def triple_of(
         f"_:{scope}-{term['value']}" if term["type"] == "bnode" else term["value"]
         for term in (subject, value)
     )
+    end = literal_text(end, value.get("datatype"))
     return Triple(
         start, relation["value"], end, "literal" in value["type"], value.get("xml:lang", "")
     )
@@ -138,31 +221,36 @@ class SparqlStore:
         scope = str(next(self._results))
         fetched = {}
         blanks: defaultdict[str, dict[Triple, None]] = defaultdict(dict)
-        for pattern, rows in zip(
-            patterns, self._endpoint.select_each(list(map(_body, patterns))), strict=True
-        ):
+        bodies = [_body(pattern, self._endpoint) for pattern in patterns]
+        for pattern, rows in zip(patterns, self._endpoint.select_each(bodies), strict=True):
             triples: dict[Triple, None] = {}
             for row in rows:
                 subject, relation, value = (
-                    row.get(name) or {"type": "uri", "value": str(node)}
+                    {"type": "uri", "value": node} if node else term_in(row, name)
                     for name, node in zip("spo", pattern[:3], strict=True)
                 )
                 triple = triple_of(subject, relation, value, scope)
                 triples[triple] = None
                 if "p2" in row and is_blank(triple.object):
-                    blanks[triple.object][triple_of(row["o"], row["p2"], row["o2"], scope)] = None
+                    inside = triple_of(row["o"], row["p2"], term_in(row, "o2"), scope)
+                    blanks[triple.object][inside] = None
             fetched[pattern] = list(triples)
         self._blanks.update({node: list(inside) for node, inside in blanks.items()})
         return fetched
 
 
-def _body(pattern: Pattern) -> str:
-    terms = " ".join(
-        iri(node) or "" if node else f"?{v}" for v, node in zip("spo", pattern[:3], strict=True)
-    )
+def _body(pattern: Pattern, endpoint: Endpoint) -> str:
+    places = list(zip(("?s", "?p", "?o"), pattern[:3], strict=True))
+    terms = " ".join(iri(node) or "" if node else name for name, node in places)
+    unknown = " ".join(name for name, node in places if not node)
+
+    def limited(body: str, variables: str, limit: int) -> str:
+        """A triple that several graphs hold counts once."""
+        return f"{{ SELECT DISTINCT {variables} {{ {endpoint.anywhere(body)} }} LIMIT {limit} }}"
+
     if pattern.object:
-        return f"{{ SELECT * {{ {terms} }} LIMIT {pattern.limit} }}"
-    plain = f"{{ SELECT * {{ {terms} FILTER{ENGLISH} }} LIMIT {pattern.limit} }}"
+        return limited(terms, unknown or "*", pattern.limit)
+    plain = limited(f"{terms} FILTER{ENGLISH}", unknown, pattern.limit)
     # No OPTIONAL here: an engine may answer that by reading the whole graph.
     inside = f"{terms} FILTER(isBlank(?o)) ?o ?p2 ?o2"
-    return f"{plain} UNION {{ SELECT * {{ {inside} }} LIMIT {10 * pattern.limit} }}"
+    return f"{plain} UNION {limited(inside, f'{unknown} ?p2 ?o2', 10 * pattern.limit)}"

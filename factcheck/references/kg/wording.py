@@ -7,6 +7,8 @@ from ...text.terms import words_of_key
 from ...values.calendar import MONTHS
 from ...values.spelling import spell_out
 
+XSD = "http://www.w3.org/2001/XMLSchema#"
+
 _PREPOSITIONS = frozenset("of by in at to for from with on as after into under".split())
 _VERBS = frozenset(
     "is are was were has have had owns contains employs includes knows likes makes manages "
@@ -31,6 +33,12 @@ def local_name(node: str) -> str:
     if not is_iri(node):
         return node
     return unquote(re.split(r"[/#:]" if node[:4] == "urn:" else r"[/#]", node.rstrip("/#"))[-1])
+
+
+def literal_text(value: str, datatype: object) -> str:
+    """Write a boolean one way. XSD also allows 1 and 0, which would be taken for numbers."""
+    is_boolean = str(datatype) == f"{XSD}boolean"
+    return {"1": "true", "0": "false"}.get(value, value) if is_boolean else value
 
 
 def literal_words(value: str) -> str:
