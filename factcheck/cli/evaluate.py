@@ -29,7 +29,7 @@ def _sets(
     others = {each for each in entries if format_of(each) != ".jsonl"}
     require_apart([*paths, *(entries - others)], context or (), kg or ())
     if skipped := [each for each in others if each.name not in LITTER]:
-        print(f"Skipped, as not JSONL: {summary(skipped)}.", file=sys.stderr)
+        print(f"Skipped (not JSONL): {summary(skipped)}.", file=sys.stderr)
     return list(labelled_sets(paths))
 
 

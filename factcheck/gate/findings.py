@@ -135,9 +135,17 @@ def _check_text(checker: Checker, result: FileResult, earlier: bytes | None) -> 
 
 
 def _check(checker: Checker, page: Page, path: Path, only: Iterable[Span] | None = None) -> Report:
-    spans = None if only is None else tuple(only)
+    spans = None if only is None else tuple(_stretches(page, set(only)))
     (report,) = checker.check_each([Row(page.text, place=str(path), only=spans)])
     return report
+
+
+def _stretches(page: Page, wanted: set[Span]) -> Iterator[Span]:
+    """Join neighbours, since the checker tries each sentence against each span."""
+    for is_wanted, run in groupby(page.sentences, lambda each: (each.start, each.end) in wanted):
+        if is_wanted:
+            sentences = list(run)
+            yield sentences[0].start, sentences[-1].end
 
 
 def _check_edits(checker: Checker, result: FileResult, old: Page, page: Page) -> Report:

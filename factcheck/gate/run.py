@@ -33,7 +33,7 @@ def run_gate(
     notes = []
     if changes and differs_from(settings_file, changes.earlier(settings_file)):
         changes = None
-        notes.append("Checked whole, as the settings have changed: every file.")
+        notes.append("Checked everything, as the settings have changed.")
     results = _refusals(selection.refused, changes)
     for references, files in groups.items():
         checker = cache(partial(_checker, references, settings, weights))
@@ -55,9 +55,9 @@ def run_gate(
     if skipped := [
         each for each in selection.skipped if not (changes and changes.is_unchanged(each))
     ]:
-        notes.append(f"Skipped, as no page: {summary(map(shown, skipped))}.")
+        notes.append(f"Skipped (assets and hidden files): {summary(map(shown, skipped))}.")
     if silent := [each.path for each in results if each.whole and not (each.claims or each.errors)]:
-        notes.append(f"Skipped, as claiming nothing: {summary(map(shown, silent))}.")
+        notes.append(f"Skipped (no claims): {summary(map(shown, silent))}.")
     return Run(sorted(results, key=lambda result: result.path), list(dict.fromkeys(notes)))
 
 

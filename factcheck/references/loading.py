@@ -139,7 +139,7 @@ def contents_of(path: Path) -> tuple[list[Path], list[Path]]:
     for entry in sorted(folders.walk(path)):
         found[folders.treatment(entry, _TEXT_FORMATS)].append(entry)
     if refused := found["refuse"]:
-        more = f" So too: {folders.summary(refused[1:])}." if refused[1:] else ""
+        more = f" Not read either: {folders.summary(refused[1:])}." if refused[1:] else ""
         raise InputError(
             f"{refused[0]}: {folders.why_refused(refused[0])}.{more} Put Markdown or plain text "
             f"in its place, move it out of {path}, or name the files that you want."
@@ -153,7 +153,9 @@ def contents_of(path: Path) -> tuple[list[Path], list[Path]]:
 
 def note_skips(skipped: Sequence[Path]) -> None:
     if skipped:
-        logging.getLogger(__name__).warning("Skipped, as no page: %s.", folders.summary(skipped))
+        logging.getLogger(__name__).warning(
+            "Skipped (assets and hidden files): %s.", folders.summary(skipped)
+        )
 
 
 def _indexed(facts: Iterable[Fact], skipped: Sequence[Path]) -> Reference:

@@ -38,8 +38,9 @@ def test_assets_and_hidden_entries_are_listed(gate):
     result = gate()
     assert result.returncode == 0
     assert result.stdout.splitlines()[:2] == [
-        "Skipped, as no page: docs/.cache, 4 .png files, docs/??????a?.css, docs/conf.py.",
-        "Skipped, as claiming nothing: docs/code.md.",
+        "Skipped (assets and hidden files): docs/.cache, 4 .png files, "
+        "docs/??????a?.css, docs/conf.py.",
+        "Skipped (no claims): docs/code.md.",
     ]
 
 

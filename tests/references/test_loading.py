@@ -84,7 +84,7 @@ def test_nothing_is_its_own_reference(refs, cli, command, monkeypatch):
 
 def test_eval_lists_what_it_leaves_in_a_folder(refs, cli):
     result = cli("eval", ".", "--context", "refs", *NO_MODELS)
-    assert "Skipped, as not JSONL: answer.md, refs." in result.stderr
+    assert "Skipped (not JSONL): answer.md, refs." in result.stderr
 
 
 @pytest.mark.parametrize(
