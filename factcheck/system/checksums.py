@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 _LARGE = 32_000_000  # a smaller file is read in a few hundredths of a second
-_NOTE = ".verified"
+_NOTE = ".factcheck-verified"
 _DAY = 86_400
 
 
@@ -29,9 +29,9 @@ def damage_in(folder: Path, checksums: Mapping[str, str]) -> str | None:
 
 
 def forget_verified(folder: Path) -> None:
-    """Have every file under `folder` read in full when it is next verified."""
+    """Have each file in `folder`, or in a folder of it, read in full when it is next verified."""
     _is_large_whole.cache_clear()
-    for note in folder.rglob(f"*{_NOTE}"):
+    for note in [*folder.glob(f"*{_NOTE}"), *folder.glob(f"*/*{_NOTE}")]:
         with suppress(OSError):
             note.unlink()
 
