@@ -123,7 +123,7 @@ def test_what_is_missing_names_its_command(cli, monkeypatch, tmp_path, extractor
 
 
 @pytest.mark.parametrize("extractor", ["amr", "rebel"])
-def test_a_damaged_model_gives_no_traceback(cli, monkeypatch, tmp_path, extractor):
+def test_a_damaged_model_is_named(cli, monkeypatch, tmp_path, extractor):
     setting = f"FACTCHECK_{extractor.upper()}_MODEL"
     folder = shutil.copytree(os.environ[setting], tmp_path / "model")
     (folder / "model.safetensors").write_bytes(b"cut off")
