@@ -18,7 +18,7 @@ import providers
 import pytest
 from langchain_core.messages import HumanMessage
 from langchain_core.prompt_values import StringPromptValue
-from sdks import LEAVES_CONNECTIONS, SDKS, guarded, litellm, settled, turns, wrapped
+from sdks import LEAVES_CONNECTIONS, SDKS, chat_text, guarded, litellm, settled, turns, wrapped
 from servers import http_server
 
 import factcheck
@@ -180,6 +180,14 @@ def test_a_route_is_known_however_it_is_written(server, route):
         client.post(route.format(url=server.url), body=body, cast_to=object)
     with pytest.raises(factcheck.SettingsError, match="/answers"):
         client.post("answers", body=body, cast_to=object)
+
+
+def test_azure_is_checked_and_its_other_routes_are_left_alone(server):
+    settings = {"azure_deployment": "d", "api_version": "1", "api_key": "x"}
+    client = guarded(openai.AzureOpenAI(azure_endpoint=server.url, **settings), on_fail="retry")
+    server.replies = [BAD, "It is grey.", {"id": "f"}]
+    assert chat_text(SDKS["openai"].call(client, "It is grey.")) == "It is grey."
+    assert client.files.retrieve("f").id == "f"
 
 
 GOOGLE = r"""(auth_tokens|caches|file_search_stores|operations|tunings)\..*

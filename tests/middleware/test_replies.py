@@ -273,3 +273,10 @@ def test_litellms_stream_gives_nothing_raw(server):
         assert "purple" not in "".join(map(chat_piece, stream))
         with pytest.raises(factcheck.SettingsError):
             stream.partial_response()
+
+
+@pytest.mark.parametrize("sdk", ["openai", "litellm"])
+def test_a_servers_own_copy_of_redacted_text_is_removed(server, sdk):
+    server.replies = [chat(content=BAD) | {"verbose": {"content": BAD}}]
+    assert "purple" in repr(ask(server, sdk)[1])
+    assert "purple" not in repr(ask(server, sdk, on_fail="redact")[1])

@@ -122,8 +122,10 @@ class Chat(Dialect):
                 choice["logprobs"] = None
             if _is_chat(choice) and choice.get("text"):
                 choice["text"] = ""
+        # A server's own additions may repeat the text. LiteLLM's replies are objects.
+        clear = payload.__setitem__ if isinstance(payload, dict) else payload.__setattr__
         for name in stray_fields(payload, ("choices", "model", "provider", "error")):
-            payload[name] = None  # a server's own additions may repeat the text
+            clear(name, None)
 
     def id_of(self, payload: Json) -> str | None:
         return payload.get("id") or None

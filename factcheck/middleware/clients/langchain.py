@@ -177,6 +177,12 @@ def _names(tools: Any) -> list[str]:
     return [convert_to_openai_tool(tool).get("function", {}).get("name") for tool in tools or ()]
 
 
+def _copy_with(model: Any, changes: Json) -> Any:
+    """`model_copy(update=...)` would make our keys extra fields, where a model allows those."""
+    vars(copied := model.model_copy()).update(changes)
+    return copied
+
+
 def _has(kind: type, method: str) -> bool:
     return getattr(kind, method, None) is not getattr(BaseChatModel, method, None)
 
@@ -238,7 +244,7 @@ def _checking_class(model: Any, guard: Guard) -> Any:
 
     def uncached(self: Any) -> Any:
         """The cache and the rate limiter belong behind the check, with the request."""
-        return self.model_copy(update={"cache": False, "rate_limiter": None, _ORIGINAL: self})
+        return _copy_with(self, {"cache": False, "rate_limiter": None, _ORIGINAL: self})
 
     def limiter(self: Any) -> Any:
         return getattr(vars(self).get(_ORIGINAL), "rate_limiter", None)
@@ -277,9 +283,7 @@ def _checking_class(model: Any, guard: Guard) -> Any:
                 yield chunk
 
     def with_structured_output(self: Any, schema: Any = None, *more: Any, **settings: Any) -> Any:
-        marked = self.model_copy(
-            update={_STRUCTURE: Structure(schema, _names(settings.get("tools")))}
-        )
+        marked = _copy_with(self, {_STRUCTURE: Structure(schema, _names(settings.get("tools")))})
         return base.with_structured_output(marked, schema, *more, **settings)
 
     methods: list[Any] = [_generate_with_cache, _agenerate_with_cache, _generate, _agenerate]

@@ -77,7 +77,11 @@ class _Common:
         """Return the dialect of a route that is checked. Refuse one that is not known."""
         inner, method = self.factcheck_inner, options.method.lower()
         path = posixpath.normpath(inner._prepare_url(options.url).path)
-        route = path.removeprefix(inner.base_url.path.rstrip("/"))
+        # Azure leaves a base URL's deployment out of some paths, so a relative URL says more.
+        given = posixpath.normpath(f"/{options.url.partition('?')[0].lstrip('/')}")
+        route = (
+            path.removeprefix(inner.base_url.path.rstrip("/")) if "://" in options.url else given
+        )
         if gives_no_answer(method, route):
             return None
         if (dialect := dialect_of(method, path)) is None:

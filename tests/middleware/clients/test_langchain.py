@@ -63,6 +63,21 @@ def test_a_model_that_goes_round_its_hooks_is_an_error():
         guarded(Direct()).batch(["Well?"])
 
 
+def test_structured_output_of_a_model_with_extra_fields():
+    class Calls(Native, extra="allow"):
+        def bind_tools(self, tools, **settings):
+            return self
+
+        def _generate(self, messages, stop=None, run_manager=None):
+            made = {"name": "Bridge", "args": {"name": "Harlow", "colour": "purple"}, "id": "c"}
+            return ChatResult(
+                generations=[ChatGeneration(message=AIMessage("", tool_calls=[made]))]
+            )
+
+    chain = guarded(Calls(), on_fail="redact").with_structured_output(Bridge)
+    assert chain.invoke("Well?").colour is None
+
+
 def test_a_model_keeps_its_state_between_calls():
     model = guarded(FakeListChatModel(responses=["One.", "Two."]))
     assert [model.invoke("Well?").text for _ in range(2)] == ["One.", "Two."]
