@@ -68,6 +68,7 @@ UNREAD = {
     "an unknown field of a part": ("gemini", False, candidate({"text": FACT}, {"verse": BAD})),
     "no candidates": ("gemini", False, {"responseId": "g"}),
     "litellm": ("litellm", False, chat(content="")),
+    "a field that litellm moves": ("litellm", False, chat(content=FACT, afterthought=BAD)),
     "langchain": ("langchain", False, chat(content="")),
 }
 

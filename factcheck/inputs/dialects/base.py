@@ -37,8 +37,10 @@ class Slot:
 
 
 def choice_number(given: Json, place: int) -> int:
-    """Return a choice's own index, or its place. One that no API gives is a `ValueError`."""
-    return range(_MAX_CHOICES).index(place if given is None else given)
+    """Return a choice's own index, or its place."""
+    if (number := place if given is None else given) not in range(_MAX_CHOICES):
+        raise KeyError("no API gives a choice this index")
+    return int(number)
 
 
 def dig(holder: Json, path: str) -> Json:

@@ -98,6 +98,9 @@ class Chat(Dialect):
         for choice, body in self._bodies(response, ("message", "delta")):
             yield from ((choice, kind) for kind, keys in _KINDS.items() if any(map(body.get, keys)))
             yield from strays(body, _BODY_FIELDS, choice)
+            # LiteLLM moves the fields that it doesn't know here, among records of its own.
+            moved = (body.get("provider_specific_fields") or {}).items()
+            yield from strays({k: v for k, v in moved if isinstance(v, str)}, _BODY_FIELDS, choice)
             for part in parts if isinstance(parts := body.get("content"), list) else ():
                 if "text" not in part:
                     yield choice, kind_of(part.get("type"))
