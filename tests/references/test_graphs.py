@@ -213,6 +213,7 @@ def test_every_format_reads_alike(tmp_path, ending):
         "subject,predicate,object\nTrail 40,weight,1.4 kg\nTrail 40,price,129.5\n",
         "Trail 40\tweight\t1.4 kg\nTrail 40\tprice\t129.5",
         "Name,Weight,Price\nTrail 40,1.4 kg,129.5\n",
+        "Pack,Weight,Price\nTrail 40,1.4 kg,129.5\n",
         "\ufeffCatalogue;;;\r\n\r\nSKU;Product Name;WEIGHT;Price\r\n"
         ";;;\r\nT-1;Trail 40;1.4 kg;129,5\r\n",
     ],

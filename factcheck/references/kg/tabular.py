@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ...errors import InputError
-from ...system.headers import column_key
+from ...system.headers import column_key, is_value
 from ...text.terms import words_of_key
 from ..cells import Cell, Column, narrow, settle_all
 from ..sheets import Row, Sheet, columns_of, read_rows, read_sheets
@@ -53,6 +53,8 @@ def _kind_of(sheet: Sheet, path: Path) -> "_Triples | _Entities":
         return _Entities(sheet, names[0] if names else 0)
     if any(row.cells[1] == header[1] or row.cells[0] == header[0] for row in sheet.sample):
         return _Triples([0, 1, 2], has_header=False)
+    if any(is_value(row.cells[1]) for row in sheet.sample):  # a number is no relation
+        return _Entities(sheet, 0)
     raise InputError(
         f"{path}: these three columns could be triples or one entity a row. Add the header "
         'subject,predicate,object, or call the column of entities "name".'
