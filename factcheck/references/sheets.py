@@ -24,7 +24,7 @@ from .records import record_facts
 from .totals import Totals
 
 _KNOWN_COLUMNS = frozenset("name product_name title id sku subject predicate object".split())
-_SAMPLE = 50
+_SAMPLE = 200
 _SHORT_CELL = 120  # a longer one is prose, and is read by the sentence
 _MAX_UNIT_COLUMNS = 8
 _quoted = json.JSONEncoder(ensure_ascii=False).encode
@@ -85,10 +85,8 @@ def _header(table: Table, sample: list[Line], path: Path) -> tuple[list[str], li
     header, second = list(map(narrow, table.header.cells)), sample[0]
     units = [narrow(cell).strip("()[] ") for cell in second.cells]
     is_over_values = words_over_values(second._replace(cells=list(_distinct(units))), sample[1:])
-    # A name over several columns has empty cells or repeats beside it. A title has neither.
-    for above in () if table.header.after_gap else table.titles[-1:]:
-        if above.filled[1:] and len(set(above.filled)) < above.width:
-            raise _two_headers(path, table.header)
+    if table.titles and not table.header.after_gap and _groups(table.titles[-1], table.header):
+        raise _two_headers(path, table.header)
     if is_over_values and column_key(units[0]) in ("", "unit", "units") and _are_units(second):
         header[1:] = [
             f"{name} ({unit})" if unit and not name.endswith(")") else name
@@ -101,6 +99,14 @@ def _header(table: Table, sample: list[Line], path: Path) -> tuple[list[str], li
     ):  # unlike `Free,Free,Unlimited`, these words divide a name that two columns share
         raise _two_headers(path, second)
     return list(_distinct(header)), sample
+
+
+def _groups(above: Line, header: Line) -> bool:
+    """Say whether a line names groups of columns, and the header would mislead without it."""
+    # A name over several columns has empty cells or repeats beside it. A title has neither.
+    spans = bool(above.filled[1:]) and len(set(above.filled)) < above.width
+    has_repeats = len(set(header.filled)) < len(header.filled)
+    return spans and (has_repeats or any(map(is_value, above.filled)))
 
 
 def _are_units(line: Line) -> bool:

@@ -182,6 +182,14 @@ def _are_details(
     return len(line.filled) > (2 if _names_any(line, known) else 4)
 
 
+def is_reordered(line: Line, header: Line, known: Collection[str]) -> bool:
+    """Say whether a line names the header's columns in another order."""
+    if line.cells[0] not in header.cells or sorted(line.cells) != sorted(header.cells):
+        return False
+    # In a file of triples with no header, "Ben,knows,Ada" may follow "Ada,knows,Ben".
+    return header.width != 3 or _names_any(header, known)
+
+
 class UnclearHeaderError(Exception):
     """A line under an empty row reads as well as a header as it does as a record."""
 

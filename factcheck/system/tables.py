@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from .files import decode, format_of, numbered_lines, open_bytes
-from .headers import Line, UnclearHeaderError, first_header, next_header
+from .headers import Line, UnclearHeaderError, first_header, is_reordered, next_header
 from .headers import column_key as column_key
 from .limits import MAX_COLUMNS, MAX_LINE, require_within
 
@@ -91,7 +91,7 @@ def _under_headers(
         if start is not None:
             titles = [ahead.popleft() for _ in range(start)]
             header = ahead.popleft()
-            heading, names = (header, titles), sorted(header.filled)
+            heading = header, titles
             above.clear()
         elif (line := ahead.popleft()).filled != header.filled:
             above.append(line)
@@ -100,7 +100,7 @@ def _under_headers(
         if len(ahead) < _NEAR:
             ahead.extend(islice(lines, _NEAR))
         if ahead and ahead[0].cells != header.cells:
-            if sorted(ahead[0].filled) == names:  # the same columns in another order
+            if is_reordered(ahead[0], header, known):
                 start = 0
             elif ahead[0].after_gap:
                 start = _next_header(header, list(above), list(islice(ahead, _NEAR)), known, path)

@@ -30,6 +30,8 @@ SAVED = {
     'Brisa, 2.125, 2/1/2023\nCorvo, "12,000", 9/9/2022\n',
     "units row": "Name\tWeight\tLaunch date\n\tkg\t\nAlder\t1 234,5\t2024-03-25\n"
     "Name\tWeight\tLaunch date\nBrisa\t2,125\t2023-02-01\nCorvo\t1,2E+4\t2022-09-09\n",
+    "groups": "Item,,History\nName,Weight (kg),Launch date\nAlder,1234.5,2024-03-25\n"
+    "Brisa,2.125,2023-02-01\nCorvo,12000,2022-09-09\n",
     "pandas": ",Name,Weight (kg),Launch date\n0,Alder,1234.5,2024-03-25\n"
     "1,Brisa,2.125,2023-02-01\n2,Corvo,12000,2022-09-09\n",
 }
@@ -289,6 +291,7 @@ def test_a_graph_reads_each_table_and_loses_no_triple_at_an_empty_row(save):
     ]
     path = save("alder,weight,5\n\nbrisa,maker,veld\ncorvo,weight,4\n\ndun,kind,cot\nelm,age,3\n")
     assert len(list(table_triples(path))) == 5
+    assert len(list(table_triples(save("Ada,knows,Ben\nBen,knows,Ada\n")))) == 2
 
 
 @pytest.mark.parametrize(
