@@ -15,6 +15,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import httpx
+import pyarrow.parquet
 import pytest
 import stand_ins
 from chat_model import NAME as CHAT_MODEL
@@ -203,7 +204,18 @@ def use_serve(command):
             server.terminate()
 
 
+def use_obo(command):
+    Path("g.obo").write_text('[Term]\nid: X:1\nname: cell\nis_a: X:2 {source="Y:1"}\n')
+    assert "a kind of" in run(command, "inspect", "g.obo")
+
+
+def use_parquet(command):
+    pyarrow.parquet.write_table(pyarrow.table({"name": ["Alder"], "price": [5]}), "g.parquet")
+    assert "price" in run(command, "inspect", "g.parquet")
+
+
 USES = {"amr": use_amr, "probe": use_probe, "ray": use_ray, "rebel": use_rebel, "serve": use_serve}
+USES |= {"obo": use_obo, "parquet": use_parquet}
 
 
 @pytest.mark.heavy

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -18,6 +19,7 @@ from ..types import Query
 
 _RELATIONS_SHOWN = 40
 _FACTS_SHOWN = 8
+_CODE = re.compile(r"[A-Za-z]{0,8}[ _:]?\d{3,}|P\d+")
 _NAME = re.compile(r"\b[A-Z][\w'’-]*(?: [A-Z][\w'’-]*)*")
 
 SourceArgument = Annotated[str, typer.Argument(metavar="SOURCE", help="As for --kg.")]
@@ -29,7 +31,7 @@ def index(
         Path, typer.Option("--output", "-o", metavar="DIR", help="The index's folder.")
     ],
 ) -> None:
-    """Index a graph file, so that it opens at once and need not fit in memory."""
+    """Index a graph, so that it opens at once and need not fit in memory."""
     build_index(source, output, lambda stage: print(stage, file=sys.stderr))
     print(f"Use --kg {output}")
 
@@ -39,8 +41,19 @@ def inspect(
     text: Annotated[str | None, typer.Argument(help="A name or a sentence to link.")] = None,
 ) -> None:
     """Show what was understood of a graph, or how a sentence links to it."""
-    graph = open_graph(source)
-    print(printable("\n".join(_links(graph, text) if text else _overview(graph))))
+    graph = open_graph(source, left_out := Counter[str]())
+    lines = _links(graph, text) if text else [*_overview(graph), *_left_out(graph, left_out)]
+    print(printable("\n".join(lines)))
+
+
+def _left_out(graph: GraphReference, left_out: Counter[str]) -> Iterator[str]:
+    for name, uses in graph.catalog.relations().items():
+        if uses and _CODE.fullmatch(graph.schema.used[name].words):
+            left_out[f"facts whose relation is a code with no label: <{name}>"] = uses
+    if left_out:
+        yield "Left out, or not fully understood:"
+    for what, count in sorted(left_out.items(), key=lambda entry: (-entry[1], entry[0])):
+        yield f"{count:>10,}  {what}"
 
 
 def _overview(graph: GraphReference) -> Iterator[str]:

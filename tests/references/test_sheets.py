@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from decimal import Decimal
 
 import pytest
@@ -11,7 +12,8 @@ from hypothesis import strategies as st
 
 import factcheck
 from factcheck.inputs.row_files import count_rows, read_rows
-from factcheck.references.kg.tabular import table_triples
+from factcheck.references.kg.formats import file_triples
+from factcheck.references.kg.mapping import GraphMapping
 from factcheck.references.sheets import sheet_facts
 from factcheck.system.tables import read_tables
 
@@ -44,6 +46,10 @@ def save(tmp_path):
         return path
 
     return write
+
+
+def table_triples(path):
+    return file_triples(path, GraphMapping(), Counter())
 
 
 def cells(path):

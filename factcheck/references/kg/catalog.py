@@ -17,6 +17,7 @@ from .mapping import GraphMapping
 from .store import Triple, is_blank
 from .vocabulary import (
     ALIAS,
+    EDGE,
     FAMILY_NAME,
     FULL_NAME,
     GIVEN_NAME,
@@ -26,7 +27,7 @@ from .vocabulary import (
     name_rank,
     named_by,
 )
-from .wording import entity_words, literal_words, local_name, relation_words
+from .wording import entity_words, is_iri, literal_words, local_name, relation_words
 
 MAX_NAMESAKES = 12
 _BATCH = 100_000
@@ -156,7 +157,11 @@ class CatalogWriter:
         for triple in triples:
             if (rank := name_rank(triple, self._mapping)) is not None:
                 rows.append((triple.subject, rank, triple.object, 0))
-            if is_fact(triple, self._mapping):
+            # An edge with properties is counted once, not again on each side of their holder.
+            is_copy = not triple.literal and (
+                triple.subject.startswith(EDGE) or triple.object.startswith(EDGE)
+            )
+            if not is_copy and is_fact(triple, self._mapping):
                 self._relations[triple.relation] += 1
                 degrees[triple.subject, _NO_NAME] += 1
                 if triple.literal:
@@ -202,13 +207,13 @@ class CatalogWriter:
 
     def finish(self) -> None:
         run = self._connection.executemany
-        nodes = self._named_nodes()
+        nodes, properties = self._named_nodes(), set(filter(is_iri, self._relations))
         while batch := list(islice(nodes, _BATCH)):
             run(
                 "INSERT INTO names VALUES (?, ?)", [(n, json.dumps(names)) for n, names, _ in batch]
             )
-            # A node with no facts, such as a property with a label, is nothing to link to.
-            linkable = [entry for entry in batch if entry[2]]
+            # A node with no facts is nothing to link to. Nor is a property with a definition.
+            linkable = [entry for entry in batch if entry[2] and entry[0] not in properties]
             run("INSERT INTO keys VALUES (?, ?, ?)", _key_rows(linkable))
             self._count((index_terms(" ; ".join(names)), uses) for _, names, uses in linkable)
         run("INSERT INTO relations VALUES (?, ?)", self._relations.items())

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import lru_cache
@@ -20,13 +21,13 @@ from ...system.files import open_bytes
 from ...system.folders import summary
 from ...system.writing import sole_writer, whole_folder
 from .catalog import CatalogWriter, SqliteCatalog
+from .folder import MANIFEST, tables_in
 from .mapping import GraphMapping
 from .reference import GraphReference
 from .store import Pattern, Triple
 from .vocabulary import is_fact
 
 FORMAT_VERSION = 1
-MANIFEST = "factcheck-index.json"
 _BATCH = 400_000
 _PLAIN = "urn:factcheck:"  # for nodes that are not valid IRIs
 _OWN_ENTRY = re.compile(
@@ -96,6 +97,15 @@ class Manifest(BaseModel):
     version: int
     sources: list[SourceFile]
     mapping: GraphMapping
+    tables: list[str] = []
+    """Where the source is a folder, the places in it of the last of the `sources`."""
+    left_out: dict[str, int] = {}
+
+    def source_folder(self, index: Path) -> Path | None:
+        for table, source in zip(self.tables[::-1], self.sources[::-1], strict=False):
+            if file := source.find(index):
+                return file.parents[table.count("/")]
+        return None
 
 
 @lru_cache(maxsize=100_000)
@@ -135,7 +145,9 @@ class OxigraphStore:
 def write_index(
     triples: Iterable[Triple],
     sources: Sequence[Path],
+    target: Path,
     mapping: GraphMapping,
+    left_out: Counter[str],
     folder: Path,
     report: Callable[[str], None],
 ) -> None:
@@ -146,12 +158,18 @@ def write_index(
         version=FORMAT_VERSION,
         sources=[SourceFile.of(path, folder) for path in sources],
         mapping=mapping,
+        tables=_tables_of(target) if target.is_dir() else [],
     )
     folder.parent.mkdir(parents=True, exist_ok=True)
     with sole_writer(folder), whole_folder(folder) as partial:
         _fill(partial, triples, mapping, report)
+        manifest.left_out = dict(left_out)
         (partial / MANIFEST).write_text(manifest.model_dump_json(indent=1), "utf-8")
         _require_only_an_index(folder)  # again, since a build can take hours
+
+
+def _tables_of(folder: Path) -> list[str]:
+    return [table.relative_to(folder).as_posix() for table in tables_in(folder)]
 
 
 def _require_only_an_index(folder: Path) -> None:
@@ -175,7 +193,7 @@ def _fill(
     remaining, count = iter(triples), 0
     with closing(sqlite3.connect(folder / "words.sqlite")) as connection:
         writer = CatalogWriter(connection, mapping)
-        while batch := list(islice(remaining, _BATCH)):
+        while batch := list(dict.fromkeys(islice(remaining, _BATCH))):
             writer.add(batch)
             # Literals keep their spelling and lose their type, which Oxigraph would normalise.
             store.bulk_extend(
@@ -204,23 +222,28 @@ def read_manifest(folder: Path) -> Manifest:
         manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
     except (OSError, ValidationError):
         raise InputError(
-            f"{folder}: this folder is not a graph index, and a folder of graph files or of node "
-            "and edge tables is not read. Name each graph file, or an index from "
-            "`factcheck index SOURCE -o DIR`."
+            f"{folder}: this folder is not a graph index, since its {MANIFEST} cannot be read. "
+            "Build it again with `factcheck index SOURCE -o DIR`."
         ) from None
     if manifest.version > FORMAT_VERSION:
         raise InputError(f"{folder}: a newer factcheck wrote this index. Upgrade factcheck-kg.")
-    for source in manifest.sources:
-        if (file := source.find(folder)) and source.differs_from(file):
-            raise InputError(
-                f"{folder}: {file} has changed since it was indexed. "
-                f"Run `factcheck index {manifest.sources[0].find(folder) or 'SOURCE'} -o {folder}`."
-            )
+    tables = manifest.source_folder(folder)
+    found = ((source, source.find(folder)) for source in manifest.sources)
+    changed = next((file for source, file in found if file and source.differs_from(file)), None)
+    if changed or (tables and _tables_of(tables) != manifest.tables):
+        is_mapped = bool(manifest.mapping.source)
+        origin = tables if tables and not is_mapped else manifest.sources[0].find(folder)
+        raise InputError(
+            f"{folder}: {changed or tables} has changed since it was indexed. "
+            f"Run `factcheck index {origin or 'SOURCE'} -o {folder}`."
+        )
     return manifest
 
 
-def open_index(folder: Path) -> GraphReference:
-    mapping = read_manifest(folder).mapping
+def open_index(folder: Path, left_out: Counter[str]) -> GraphReference:
+    manifest = read_manifest(folder)
+    mapping = manifest.mapping
+    left_out.update(manifest.left_out)
     words = f"{(folder / 'words.sqlite').resolve().as_uri()}?mode=ro&immutable=1"
     try:
         catalog = SqliteCatalog(sqlite3.connect(words, uri=True, check_same_thread=False))

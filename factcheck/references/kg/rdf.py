@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from io import BufferedReader
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from pyoxigraph import BlankNode, Literal, RdfFormat, parse
 
 from ...errors import InputError
-from ...system.files import format_of, open_bytes, parse_json, read_text
+from ...system.files import decode, format_of, open_bytes, parse_json, read_text
 from .store import Triple
 from .wording import literal_text
 
@@ -35,7 +36,7 @@ def node_of(term: Any) -> str:
     return f"_:{term.value}" if isinstance(term, BlankNode) else str(term.value)
 
 
-def read_rdf(path: Path, graphs: Collection[str] = ()) -> Iterator[Triple]:
+def read_rdf(path: Path, graphs: Collection[str], left_out: Counter[str]) -> Iterator[Triple]:
     syntax = FORMATS.get(format_of(path), RdfFormat.JSON_LD)
     with open_bytes(path) as stream:
         content = _json_ld(path) if syntax == RdfFormat.JSON_LD else _after_mark(stream, path)
@@ -50,8 +51,10 @@ def read_rdf(path: Path, graphs: Collection[str] = ()) -> Iterator[Triple]:
                     if len(text) == 1:  # asking each literal for its type would slow large files
                         text = literal_text(text, value.datatype.value)
                     yield Triple(node_of(subject), relation, text, True, value.language or "")
-                elif hasattr(value, "value"):  # not a triple about a triple
+                elif hasattr(value, "value"):
                     yield Triple(node_of(subject), relation, node_of(value))
+                else:
+                    left_out["statements about other statements (RDF-star)"] += 1
         except SyntaxError as error:
             place = f"{path}:{error.lineno}" if error.lineno else path
             cause = re.sub(r"^Parser error[^:]*: ", "", error.msg)
@@ -92,6 +95,32 @@ def _json_ld(path: Path) -> str:
         return node | {"@context": local(node["@context"])} if "@context" in node else node
 
     return json.dumps(json.loads(json.dumps(parse_json(read_text(path), path)), object_hook=inline))
+
+
+def read_n3(path: Path, left_out: Counter[str]) -> Iterator[Triple]:
+    """Rules and quoted formulas assert nothing. rdflib runs no built-in, so it fetches nothing."""
+    from rdflib import BNode, Graph, URIRef
+    from rdflib import Literal as RdflibLiteral
+    from rdflib.plugins.parsers.notation3 import BadSyntax
+
+    with open_bytes(path) as stream:
+        text = decode(stream.read(), path)
+    try:
+        graph = Graph().parse(data=f"{text}\n", format="n3", publicID="file:///")
+    except Exception as error:  # its parser also fails with IndexError, AssertionError and others
+        line = f":{error.lines + 1}" if isinstance(error, BadSyntax) else ""
+        cause = getattr(error, "_why", "a statement is not whole")
+        raise InputError(f"{path}{line}: broken N3 ({cause}). Mend the file there.") from None
+    for triple in list(graph):
+        if not all(isinstance(term, URIRef | BNode | RdflibLiteral) for term in triple):
+            left_out["N3 rules and formulas"] += 1
+            graph.remove(triple)
+    # rdflib's order, and its names for blank nodes, differ in each run.
+    unique = re.compile(r"^_:[a-z][\da-f]{32}")
+    yield from sorted(
+        each._replace(subject=unique.sub("_:", each.subject), object=unique.sub("_:", each.object))
+        for each in rdflib_triples(graph)
+    )
 
 
 def rdflib_triples(graph: "rdflib.Graph") -> Iterator[Triple]:

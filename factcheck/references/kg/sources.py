@@ -1,18 +1,24 @@
 """Opening whatever a user names as a graph."""
 
 import os
+import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from ...errors import InputError
-from ...system import tables
-from ...system.files import format_of, open_bytes, parse_json, read_text
-from ...system.limits import require_whole_characters
+from ...system.files import format_of
 from .catalog import catalog_of
+from .folder import MANIFEST, is_index, tables_in
 from .mapping import GraphMapping, read_mapping
+from .node_link import networkx_elements
+from .ontology import DEFINING, STRUCTURE, Expressions, JoinedStore, is_structure, plain_facts
+from .property_graph import property_triples
 from .reference import GraphReference
-from .store import MemoryStore, Triple
-from .tabular import table_triples
+from .store import MemoryStore, Store, Triple
+from .tabular import plain_triple as plain_triple
+from .vocabulary import OWL
 
 WIKIDATA = "https://query.wikidata.org/sparql"
 READ_WHOLE = 200_000
@@ -32,11 +38,15 @@ def resolve(source: str | os.PathLike[str]) -> tuple[str | Path, GraphMapping, l
         return str(source), GraphMapping(), []
     path = Path(source)
     if format_of(path) != ".toml":
-        return path, GraphMapping(), [path]
+        return path, GraphMapping(), _paths_of(path)
     mapping = read_mapping(path)
     if is_endpoint(mapping.source):
         return mapping.source, mapping, [path]
-    return path.parent / mapping.source, mapping, [path, path.parent / mapping.source]
+    return path.parent / mapping.source, mapping, [path, *_paths_of(path.parent / mapping.source)]
+
+
+def _paths_of(target: Path) -> list[Path]:
+    return [*tables_in(target), target] if target.is_dir() and not is_index(target) else [target]
 
 
 def graph_files(source: str | os.PathLike[str]) -> list[Path]:
@@ -44,7 +54,9 @@ def graph_files(source: str | os.PathLike[str]) -> list[Path]:
     target, _, files = resolve(source)
     if isinstance(target, str) or not target.is_dir():
         return files
-    from .disk import MANIFEST, read_manifest
+    if not is_index(target):
+        return files[:-1]
+    from .disk import read_manifest
 
     sources = (each.find(target) for each in read_manifest(target).sources)
     return [*files[:-1], target / MANIFEST, *filter(None, sources)]
@@ -57,12 +69,30 @@ def from_triples(
     return GraphReference(MemoryStore(held), catalog_of(held, mapping), name, mapping)
 
 
-def open_graph(source: str | os.PathLike[str]) -> GraphReference:
+def from_object(graph: Any, name: str) -> GraphReference | None:
+    """Read an rdflib or a NetworkX graph. Whoever has one has imported its library."""
+    mapping, left_out = GraphMapping(), Counter[str]()
+    if "rdflib" in sys.modules and isinstance(graph, sys.modules["rdflib"].Graph):
+        from .rdf import rdflib_triples
+
+        return from_triples(plain_facts(rdflib_triples(graph), left_out), name)
+    if "networkx" in sys.modules and isinstance(graph, sys.modules["networkx"].Graph):
+        return from_triples(
+            property_triples(networkx_elements(graph, name), mapping, left_out), name
+        )
+    return None
+
+
+def open_graph(
+    source: str | os.PathLike[str], left_out: Counter[str] | None = None
+) -> GraphReference:
+    """`left_out` is given the count of each kind of thing that was skipped or half understood."""
     # Oxigraph and httpx are imported only by the checks that need them.
     target, mapping, _ = resolve(source)
+    left_out = Counter() if left_out is None else left_out
     if isinstance(target, str):
-        return _open_endpoint(target, mapping)
-    if target.is_dir():
+        return _open_endpoint(target, mapping, left_out)
+    if is_index(target):
         from .disk import open_index
 
         if mapping.source:
@@ -70,8 +100,11 @@ def open_graph(source: str | os.PathLike[str]) -> GraphReference:
                 f"{source}: an index keeps the mapping that it was built with. "
                 "Name the index itself."
             )
-        return open_index(target)
-    return from_triples(_within_memory(file_triples(target, mapping), target), str(target), mapping)
+        return open_index(target, left_out)
+    from .formats import file_triples
+
+    triples = file_triples(target, mapping, left_out)
+    return from_triples(_within_memory(triples, target), str(target), mapping)
 
 
 def _within_memory(triples: Iterable[Triple], path: Path) -> Iterator[Triple]:
@@ -84,7 +117,7 @@ def _within_memory(triples: Iterable[Triple], path: Path) -> Iterator[Triple]:
         yield triple
 
 
-def _open_endpoint(url: str, mapping: GraphMapping) -> GraphReference:
+def _open_endpoint(url: str, mapping: GraphMapping, left_out: Counter[str]) -> GraphReference:
     from .live_catalog import LiveCatalog
     from .sparql import Endpoint, SparqlStore
 
@@ -94,52 +127,31 @@ def _open_endpoint(url: str, mapping: GraphMapping) -> GraphReference:
         return GraphReference(
             SparqlStore(endpoint), LiveCatalog(endpoint, mapping, wikibase), endpoint.name, mapping
         )
-    return GraphReference(
-        SparqlStore(endpoint), catalog_of(endpoint.all_triples(), mapping), endpoint.name, mapping
-    )
-
-
-def file_triples(path: Path, mapping: GraphMapping) -> Iterator[Triple]:
-    from .rdf import FORMATS, read_rdf
-
-    ending = format_of(path)
-    if ending in tables.FORMATS:
-        return table_triples(path)
-    if ending == ".json":
-        content = parse_json(read_text(path), path)
-        if isinstance(content, list) and not any(isinstance(item, dict) for item in content):
-            return (plain_triple(item, f"{path}[{index}]") for index, item in enumerate(content))
-    elif ending not in FORMATS:
-        with open_bytes(path):
-            known = ", ".join([*FORMATS, *tables.FORMATS, ".json", ".toml"])
-            raise InputError(
-                f"{path}: not a graph format that factcheck reads. Give one of: {known}."
-            )
-    return read_rdf(path, mapping.graphs)
-
-
-def plain_triple(item: object, place: str) -> Triple:
-    parts = item if isinstance(item, list | tuple) else ()
-    if len(parts) != 3 or not all(isinstance(part, str | int | float) for part in parts):
-        raise InputError(
-            f"{place} is not a triple. Give [subject, relation, object], as strings or numbers."
-        )
-    subject, relation, value = (
-        str(part).lower() if isinstance(part, bool) else str(part) for part in parts
-    )
-    require_whole_characters(f"{subject}{relation}{value}", place)
-    return Triple(subject, relation, value)
+    triples = list(endpoint.all_triples())
+    store: Store = SparqlStore(endpoint)
+    # Blank nodes' ids hold for one result only, so restrictions are asked for again, all at once.
+    if restrictions := sum(triple.relation == f"{OWL}onProperty" for triple in triples):
+        if (structure := endpoint.blank_structure(STRUCTURE, DEFINING)) is None:
+            left_out["OWL restrictions, which are over the server's limit on rows"] = restrictions
+        stated = Expressions(structure or ()).facts(left_out)
+        store = JoinedStore(store, stated)
+        triples = [triple for triple in triples if not is_structure(triple)] + stated
+    catalog = catalog_of(dict.fromkeys(plain_facts(triples, left_out)), mapping)
+    return GraphReference(store, catalog, endpoint.name, mapping)
 
 
 def build_index(
     source: str | os.PathLike[str], folder: Path, report: Callable[[str], None]
 ) -> None:
     from .disk import write_index
+    from .formats import file_triples
 
-    target, mapping, files = resolve(source)
-    if isinstance(target, str) or target.is_dir():
+    target, mapping, _ = resolve(source)
+    if isinstance(target, str) or is_index(target):
         raise InputError(
-            f"{source}: only a graph file can be indexed, not a folder or an endpoint. "
-            "Name the file. An index or an endpoint is given to --kg as it is."
+            f"{source}: only a graph file or a folder of tables can be indexed. "
+            "An index or an endpoint is given to --kg as it is."
         )
-    write_index(file_triples(target, mapping), files, mapping, folder, report)
+    left_out = Counter[str]()
+    triples = file_triples(target, mapping, left_out)
+    write_index(triples, graph_files(source), target, mapping, left_out, folder, report)

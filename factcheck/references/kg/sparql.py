@@ -3,7 +3,7 @@
 import os
 import weakref
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from importlib.metadata import version
 from itertools import count
@@ -119,8 +119,8 @@ class Endpoint:
             "and that the server's time limit is not too short."
         )
 
-    def select_each(self, bodies: Sequence[str]) -> list[list[Row]]:
-        """Answer several graph patterns in one request, or in more if the server limits rows."""
+    def _select_at_once(self, bodies: Sequence[str]) -> list[list[Row]]:
+        """The last list has one row. Without it, the server has cut the result short."""
         branches = [f"{{ {body} BIND({index} AS ?i) }}" for index, body in enumerate([*bodies, ""])]
         found: list[list[Row]] = [[] for _ in branches]
         rows = self.select(
@@ -128,10 +128,14 @@ class Endpoint:
         )
         for row in rows:
             found[int(row["i"]["value"])].append(row)
-        # The last branch always gives one row. Without it, the server has cut the result short.
+        return found
+
+    def select_each(self, bodies: Sequence[str]) -> list[list[Row]]:
+        """Answer several graph patterns in one request, or in more if the server limits rows."""
+        found = self._select_at_once(bodies)
         if found.pop():
             return found
-        if len(rows) < _LEAST_ROW_LIMIT:
+        if sum(map(len, found)) < _LEAST_ROW_LIMIT:
             raise EndpointError(f"{self.name} cut a result short. Raise the server's row limit.")
         if half := len(bodies) // 2:
             return self.select_each(bodies[:half]) + self.select_each(bodies[half:])
@@ -151,6 +155,24 @@ class Endpoint:
             yield from (
                 triple_of(row["s"], row["p"], term_in(row, "o"), str(number)) for row in page
             )
+
+    def blank_structure(
+        self, parts: Collection[str], links: Collection[str]
+    ) -> list[Triple] | None:
+        """Fetch, in one result, the triples of `parts` and those of `links` to a blank node.
+
+        Return None if the server gives too few rows at once for that.
+        """
+        bodies = [f"?s <{name}> ?o" for name in sorted(parts)]
+        bodies += [f"?s <{name}> ?o FILTER(isBlank(?o))" for name in links]
+        found = self._select_at_once(list(map(self.anywhere, bodies)))
+        if not found.pop():
+            return None
+        return [
+            triple_of(row["s"], {"value": name}, term_in(row, "o"), "owl")
+            for name, rows in zip([*sorted(parts), *links], found, strict=True)
+            for row in rows
+        ]
 
     def _pages(self, body: str, variables: str) -> Iterator[list[Row]]:
         """Page until a page is empty, because a server may give fewer rows than were asked for."""

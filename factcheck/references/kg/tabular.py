@@ -1,15 +1,18 @@
 """Triples from a table: one triple a row, or one entity a row with a column for each relation."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, count
 from pathlib import Path
 from urllib.parse import quote
 
 from ...errors import InputError
 from ...system.headers import column_key, is_value
+from ...system.limits import require_whole_characters
 from ...text.terms import words_of_key
 from ..cells import Cell, Column, narrow, settle_all
-from ..sheets import Row, Sheet, columns_of, read_rows, read_sheets
+from ..sheets import Row, Sheet, columns_of, read_rows
+from .mapping import GraphMapping
+from .property_graph import qualified, values_of
 from .store import Triple
 from .vocabulary import RDFS
 from .wording import local_name
@@ -26,33 +29,69 @@ _NAME_COLUMNS = ("name", "label", "title", "entity", "product", "company", "pers
 _ID_COLUMNS = ("id", "sku", "code")
 
 
-def table_triples(path: Path) -> Iterator[Triple]:
+def plain_triple(item: object, place: str) -> Triple:
+    parts = item if isinstance(item, list | tuple) else ()
+    if len(parts) != 3 or not all(isinstance(part, str | int | float) for part in parts):
+        raise InputError(
+            f"{place} is not a triple. Give [subject, relation, object], as strings or numbers."
+        )
+    subject, relation, value = (
+        str(part).lower() if isinstance(part, bool) else str(part) for part in parts
+    )
+    require_whole_characters(f"{subject}{relation}{value}", place)
+    return Triple(subject, relation, value)
+
+
+def sheet_triples(
+    read: Callable[[], Iterator[Sheet]], path: Path, mapping: GraphMapping
+) -> Iterator[Triple]:
     tables: list[_Triples | _Entities] = []
     separator = ","
-    for sheet in read_sheets(path):
+    for sheet in read():
         tables.append(_kind_of(sheet, path))
         tables[-1].see(sheet)
         separator = sheet.separator
     settle_all(chain.from_iterable(table.columns for table in tables), separator)
-    for table, sheet in zip(tables, read_sheets(path), strict=True):
-        yield from table.triples(sheet)
+    numbers = count()
+    for table, sheet in zip(tables, read(), strict=True):
+        if isinstance(table, _Entities):
+            yield from table.triples(sheet)
+            continue
+        for triple, properties in table.edges(sheet):
+            yield from qualified(triple, properties, next(numbers), mapping)
+
+
+def _role_places(sheet: Sheet) -> list[int]:
+    keys = list(map(column_key, sheet.header))
+    found = [[keys.index(key) for key in role if key in keys] for role in _ROLES]
+    return [places[0] for places in found] if all(found) else []
+
+
+def holds_triples(sheet: Sheet) -> bool:
+    """Rows that join one bare number to another are edges between the ids of another table."""
+    places = _role_places(sheet)
+    return any(not row.cells[at].isdecimal() for row in sheet.sample for at in places[::2])
 
 
 def _kind_of(sheet: Sheet, path: Path) -> "_Triples | _Entities":
     header, keys = sheet.header, list(map(column_key, sheet.header))
-    roles = [[at for at, key in enumerate(keys) if key in role] for role in _ROLES]
     names = [
         at
         for wanted in _NAME_COLUMNS
         for at, key in enumerate(keys)
         if wanted == key.rpartition("_")[2]
     ]
-    if all(roles):
-        return _Triples([places[0] for places in roles], has_header=True)
+    if places := _role_places(sheet):
+        return _Triples(sheet, places, has_header=True)
+    if not names and sum(key.endswith("_id") for key in keys[:2]) == 2:
+        raise InputError(
+            f"{path}: this table joins ids, and names nothing. Call the two columns source and "
+            "target, add one called relation, and give the folder that holds the nodes too."
+        )
     if names or len(header) != 3 or keys[0] in ("", *_ID_COLUMNS):
         return _Entities(sheet, names[0] if names else 0)
     if any(row.cells[1] == header[1] or row.cells[0] == header[0] for row in sheet.sample):
-        return _Triples([0, 1, 2], has_header=False)
+        return _Triples(sheet, [0, 1, 2], has_header=False)
     if any(is_value(row.cells[1]) for row in sheet.sample):  # a number is no relation
         return _Entities(sheet, 0)
     raise InputError(
@@ -61,41 +100,58 @@ def _kind_of(sheet: Sheet, path: Path) -> "_Triples | _Entities":
     )
 
 
-def _remark(subject: str, kind: str, relation: str, value: str) -> Triple:
-    words = f"{kind} {words_of_key(local_name(relation))}"
-    return Triple(subject, REMARK + quote(words, safe=""), value, literal=True)
+def _remark(kind: str, relation: str) -> str:
+    return REMARK + quote(f"{kind} {words_of_key(local_name(relation))}", safe="")
 
 
-def _unclear(subject: str, relation: str, cell: Cell) -> Triple:
-    return _remark(subject, "unclear", relation, f"a cell that {cell.doubt}")
+def unclear(relation: str, cell: Cell) -> tuple[str, str]:
+    """Return the relation and the value that stand for a cell that reads two ways."""
+    return _remark("unclear", relation), f"a cell that {cell.doubt}"
 
 
 class _Triples:
     """Each relation's objects are a column of their own: a price shows nothing of a port."""
 
-    def __init__(self, places: Sequence[int], has_header: bool) -> None:
+    def __init__(self, sheet: Sheet, places: Sequence[int], has_header: bool) -> None:
         self._places, self._has_header = places, has_header
         self._by_relation: dict[str, Column] = {}
-        self.columns = self._by_relation.values()
+        self._others = [
+            (at, name.strip(), Column(name))
+            for at, name in enumerate(sheet.header)
+            if at not in places and column_key(name) not in ("", "id")
+        ]
 
-    def _parts(self, sheet: Sheet) -> Iterator[list[str]]:
+    @property
+    def columns(self) -> list[Column]:
+        return [*self._by_relation.values(), *(column for _, _, column in self._others)]
+
+    def _rows(self, sheet: Sheet) -> Iterator[tuple[list[str], list[str]]]:
         first = [] if self._has_header else [[cell.strip() for cell in sheet.header]]
-        rows = chain(first, (row.cells for row in sheet.rows))
-        return filter(all, ([narrow(cells[at]) for at in self._places] for cells in rows))
+        for cells in chain(first, (row.cells for row in sheet.rows)):
+            if all(parts := [narrow(cells[at]) for at in self._places]):
+                yield parts, cells
 
     def see(self, sheet: Sheet) -> None:
-        for _, relation, value in self._parts(sheet):
+        for (_, relation, value), cells in self._rows(sheet):
             if relation not in self._by_relation:
                 self._by_relation[relation] = Column(local_name(relation))
             self._by_relation[relation].see(value)
+            for at, _, column in self._others:
+                column.see(narrow(cells[at]))
 
-    def triples(self, sheet: Sheet) -> Iterator[Triple]:
-        for subject, relation, value in self._parts(sheet):
+    def edges(self, sheet: Sheet) -> Iterator[tuple[Triple, dict[str, str]]]:
+        for (subject, relation, value), cells in self._rows(sheet):
             cell = self._by_relation[relation].read(value)
             if cell.doubt:
-                yield _unclear(subject, relation, cell)
+                yield Triple(subject, *unclear(relation, cell), literal=True), {}
             elif cell.value:
-                yield Triple(subject, relation, cell.value)
+                yield Triple(subject, relation, cell.value), dict(self._properties(cells))
+
+    def _properties(self, cells: Sequence[str]) -> Iterator[tuple[str, str]]:
+        for at, name, column in self._others:
+            cell = column.read(narrow(cells[at]))
+            if cell.doubt or cell.value:
+                yield unclear(name, cell) if cell.doubt else (name, cell.value)
 
 
 class _Entities:
@@ -123,7 +179,7 @@ class _Entities:
         label = next((cell for cell in row.line.cells if cell[:1].isalpha()), kind.title())
         for relation, cell in zip(self._relations, row.cells, strict=True):
             if cell.value != label and any(map(str.isdigit, cell.value)):
-                yield _remark(label.rstrip(":"), kind, relation, cell.value)
+                yield Triple(label.rstrip(":"), _remark(kind, relation), cell.value, literal=True)
 
     def _entity(self, row: Row) -> Iterator[Triple]:
         written = list(map(narrow, row.line.cells))
@@ -137,7 +193,9 @@ class _Entities:
             if at == self._name or (own_id and at == 0):
                 continue
             if cell.doubt:
-                yield _unclear(entity, relation, cell)
+                yield Triple(entity, *unclear(relation, cell), literal=True)
+            elif cell.value.startswith(('["', '{"')):  # a list or an object, written as JSON
+                yield from (Triple(entity, *each, True) for each in values_of(relation, cell.value))
             elif (value := cell.value).lower() in ("true", "false", "yes", "no"):
                 yield Triple(entity, relation, value.lower(), literal=True)
             elif value:

@@ -6,12 +6,15 @@ from functools import lru_cache
 from ...text.terms import terms_of
 from .mapping import GraphMapping
 from .store import Triple
-from .wording import is_iri, local_name
+from .wording import OBO, is_iri, local_name
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"
 WIKIBASE = "http://wikiba.se/ontology#"
+OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+EDGE = "edge/statement/"
+"""Starts the node that holds an edge's properties."""
 TYPE, SUBCLASS = f"{RDF}type", f"{RDFS}subClassOf"
 
 LABEL, FULL_NAME, ALIAS, GIVEN_NAME, FAMILY_NAME = 0, 10, 20, 40, 41
@@ -22,6 +25,15 @@ _PROVENANCE = [RDF + part for part in ("subject", "predicate", "object")]
 _PROVENANCE += [f"urn:factcheck-kg:{part}" for part in ("source", "start", "end", "sentence")]
 _LABELS = ("prefLabel", "label", "name", "title")
 _ALIASES = ("altLabel", "alternateName", "alias", "nick", "acronym")
+# A broader, narrower or related synonym names something else, so it is only a fact.
+_SYNONYMS = ("hasExactSynonym", "IAO_0000118", "synonym", "synonyms", "aliases")
+# Notes that an ontology's editors keep for each other. IAO's are known only by number.
+_HOUSEKEEPING = re.compile(
+    rf"{OBO_IN_OWL}(?!has\w+Synonym$)|{OBO}(?:OMO_|IAO_0(?:00011[34679]|00023[1-4]|000412|00042[45]"
+    r"|000589|000596|006012|100001))|https://w3id.org/sssom/|http://xmlns.com/foaf/0.1/depiction"
+    r"|http://www.w3.org/2004/02/skos/core#(?:editorial|change|history)Note"
+)
+_CREDITS = re.compile(r"http://purl.org/dc/(?!.*description$)")
 _PARTS = {"givenName": GIVEN_NAME, "firstName": GIVEN_NAME}
 _PARTS |= {"familyName": FAMILY_NAME, "lastName": FAMILY_NAME, "surname": FAMILY_NAME}
 _WIKIBASE_PROPERTY = re.compile(r"(.*)/prop/(?:direct/|statement/|qualifier/)?(P\d+)")
@@ -69,7 +81,7 @@ def _rank(relation: str, labels: tuple[str, ...], aliases: tuple[str, ...]) -> i
         return LABEL
     if key in _LABELS:
         return LABEL + 1 + _LABELS.index(key)
-    return ALIAS if key in _ALIASES or is_listed(relation, aliases) else _PARTS.get(key)
+    return ALIAS if key in _ALIASES + _SYNONYMS or is_listed(relation, aliases) else _PARTS.get(key)
 
 
 def is_english(triple: Triple) -> bool:
@@ -84,20 +96,33 @@ def name_rank(triple: Triple, mapping: GraphMapping) -> int | None:
     return rank if rank is None or is_english(triple) else max(rank, ALIAS + 1)
 
 
+@lru_cache(maxsize=4096)
+def _is_housekeeping(relation: str, of_term: bool) -> bool:
+    return bool(_HOUSEKEEPING.match(relation) or (of_term and _CREDITS.match(relation)))
+
+
+def is_housekeeping(triple: Triple) -> bool:
+    """A book's contributor and date are facts. Those of an OBO term say who typed it in."""
+    return _is_housekeeping(triple.relation, triple.subject.startswith(OBO))
+
+
 def is_fact(triple: Triple, mapping: GraphMapping) -> bool:
     """Say whether a triple speaks of the world, not of names or of the graph's own vocabulary."""
     relation = triple.relation
     if triple.literal:
-        # A "title" is as often a job as a name, so it stays a fact too.
-        named = name_rank(triple, mapping) is not None and local_name(relation) != "title"
+        # A "title" is as often a job as a name, so it stays a fact too. So does "also called".
+        named = name_rank(triple, mapping) is not None
+        named = named and local_name(relation) not in ("title", *_SYNONYMS)
         if named or not is_english(triple):
             return False
+    if triple.object == f"{RDF}nil":  # the end of a list
+        return False
     if relation == TYPE:
         return not triple.object.startswith((OWL[:-1], RDF, RDFS, WIKIBASE))
     schema = relation.startswith((OWL[:-1], WIKIBASE, *_PROVENANCE)) or (
         relation.startswith(RDFS) and local_name(relation) not in ("subClassOf", "comment")
     )
-    return not schema
+    return not (schema or is_housekeeping(triple))
 
 
 def named_by(relation: str) -> str:

@@ -8,7 +8,17 @@ from ...values.calendar import MONTHS
 from ...values.spelling import spell_out
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
+OBO = "http://purl.obolibrary.org/obo/"
 
+# Ontologies use these without importing their labels.
+_OBO_RELATIONS = {
+    f"{OBO}IAO_0000115": "definition",
+    f"{OBO}IAO_0000118": "alternative label",
+    f"{OBO}BFO_0000050": "part of",
+    f"{OBO}BFO_0000051": "has part",
+    f"{OBO}RO_0002161": "never in taxon",
+    f"{OBO}RO_0002175": "present in taxon",
+}
 _PREPOSITIONS = frozenset("of by in at to for from with on as after into under".split())
 _VERBS = frozenset(
     "is are was were has have had owns contains employs includes knows likes makes manages "
@@ -58,7 +68,7 @@ def entity_words(node: str) -> str:
 
 
 def relation_words(name: str) -> str:
-    return words_of_key(local_name(name))
+    return _OBO_RELATIONS.get(name) or words_of_key(local_name(name))
 
 
 def triple_sentence(subject: str, relation: str, value: str) -> str:
@@ -72,6 +82,9 @@ def triple_sentence(subject: str, relation: str, value: str) -> str:
     if participle and (last in _PREPOSITIONS or words[1:2] == ["in"]):
         return f"{subject} is {relation} {value}."
     if first in _VERBS or (participle and len(words) == 1):
+        return f"{subject} {relation} {value}."
+    # "flows into" is a verb as it stands, unlike "members of" and "access to".
+    if last in _PREPOSITIONS - {"of"} and re.search("[^isu]s$", first):
         return f"{subject} {relation} {value}."
     if last in _PREPOSITIONS:
         return f"{subject} is {relation} {value}."
