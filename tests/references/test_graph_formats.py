@@ -66,6 +66,10 @@ FORMS = {
     "graphml": {"g.graphml": GRAPHML},
     "graphml as xml": {"g.xml": GRAPHML},
     "plain": {"nodes.csv": NODES, "edges.csv": EDGES},
+    "plain, from a spreadsheet": {
+        "nodes.csv": "Cast\n\n" + NODES.replace(",", ";") + "Total;;;1963\n",
+        "edges.csv": EDGES.upper(),
+    },
     "plain, by name": {
         "nodes/all.csv": NODES,
         "edges/all.tsv": "head\trelation\ttail\tyear\nIvo Brandt\tdirected\tSalt Harbour\t1994\n",
@@ -172,6 +176,7 @@ def test_graphrag(save, cli):
     [
         {"kb.txt": '"Q" Brandt|directed|Salt, Harbour\r\n\r\n'},
         {"kb.txt": 'head\trelation\ttail\n"Q" Brandt\tdirected\tSalt, Harbour'},
+        {"kb.psv": '"Q" Brandt | "directed" | "Salt, Harbour"|'},
         {"kb.parquet": [{"s": '"Q" Brandt', "p": "directed", "o": "Salt, Harbour"}]},
         {"kb.jsonl": json.dumps(['"Q" Brandt', "directed", "Salt, Harbour"])},
         {"kb.json": json.dumps([{"from": '"Q" Brandt', "to": "Salt, Harbour", "rel": "directed"}])},
@@ -197,7 +202,7 @@ def test_parquet_entities_and_the_missing_extra(save, monkeypatch):
 
 
 def test_a_table_of_entities_with_from_and_to_is_no_edge_list(save):
-    path = save({"t.csv": "flight,from,to,price\nVX1,Orsk,Veld,90\n"})
+    path = save({"t.csv": "flight,from,to,type,price\nVX1,Orsk,Veld,night,90\n"})
     assert "VX1's price is 90." in facts(path)
 
 

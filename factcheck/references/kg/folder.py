@@ -57,7 +57,7 @@ def folder_elements(folder: Path, left_out: Counter[str]) -> Iterator[Node | Edg
         left_out[f"files that are no node or edge table: {skipped}"] = len(others)
         logging.getLogger(__name__).warning("Skipped (no node or edge table): %s.", skipped)
     for file in sorted(readers, key=has_edges.__getitem__):
-        yield from table_elements(readers[file], file)
+        yield from table_elements(readers[file], file, left_out)
 
 
 def _is_header(file: Path, left_out: Counter[str]) -> bool:

@@ -62,7 +62,7 @@ def _table(
 ) -> Iterator[Triple]:
     first = next(read(), None)
     if first and Layout(first.header).stands_alone and not holds_triples(first):
-        return property_triples(table_elements(read, path), mapping, left_out)
+        return property_triples(table_elements(read, path, left_out), mapping, left_out)
     return sheet_triples(read, path, mapping)
 
 

@@ -1,6 +1,7 @@
 """Tables of nodes and of edges: Neo4j's import files, APOC's export, GraphRAG's and plain ones."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -22,6 +23,7 @@ _NEO4J_COLUMN = re.compile(
 # APOC's columns, and those of Gremlin's CSV, by the Neo4j field that each one is.
 _FIELDS = {"_id": "ID", "_labels": "LABEL", "_start": "START_ID", "_end": "END_ID", "_type": "TYPE"}
 _FIELDS |= {"~id": "ID", "~label": "LABEL", "~from": "START_ID", "~to": "END_ID"}
+_FLOAT = re.compile(r"-?\d+\.\d+")
 _ROLES = ("ID", "START_ID", "END_ID", "LABEL", "TYPE", "IGNORE", "VECTOR")
 
 
@@ -82,9 +84,12 @@ class Layout:
     @property
     def stands_alone(self) -> bool:
         """Whether, as a file by itself, it is surely no table of entities."""
-        is_typed = not set(RELATION_KEYS).isdisjoint(self.keys)
-        has_ends = bool(self.ends) and (is_typed or self.keys[self.ends[0]] != "from")
-        return self.is_neo4j or has_ends or (self.is_graphrag and bool(self.ids))
+        # A column in front of the ends is what the row is about, as in flight,from,to.
+        before = self.keys[: min(self.ends, default=0)]
+        has_ends = bool(self.ends) and {*before} <= {"", "id", "edge_id", *RELATION_KEYS}
+        if has_ends and self.keys[self.ends[0]] == "from":  # as often a range
+            has_ends = not set(RELATION_KEYS).isdisjoint(self.keys)
+        return self.is_neo4j or has_ends or (self.is_graphrag and bool(self.ids or self.ends))
 
     def element(self, line: Line, cells: Sequence[Cell], place: str) -> Node | Edge:
         written = list(map(narrow, line.cells))
@@ -119,13 +124,15 @@ class Layout:
                 continue
             if field.is_list:
                 yield field.name, text.split(";")
-            elif is_name or field.kind not in ("", "STRING"):
+            elif is_name or (field.kind in ("FLOAT", "DOUBLE") and _FLOAT.fullmatch(text)):
                 yield field.name, text
             else:
                 yield unclear(field.name, cell) if cell.doubt else (field.name, cell.value)
 
 
-def table_elements(read: Callable[[], Iterator[Sheet]], path: Path) -> Iterator[Node | Edge]:
+def table_elements(
+    read: Callable[[], Iterator[Sheet]], path: Path, left_out: Counter[str]
+) -> Iterator[Node | Edge]:
     """The sheets are read twice, since a whole column shows how its cells are written."""
     tables, separator = [], ","
     for sheet in read():
@@ -142,5 +149,7 @@ def table_elements(read: Callable[[], Iterator[Sheet]], path: Path) -> Iterator[
     settle_all(chain.from_iterable(columns for _, columns in tables), separator)
     for sheet, (layout, columns) in zip(read(), tables, strict=True):
         for each in read_rows(sheet, columns, 0):
-            if not each.is_note:
+            if each.is_note or (each.summary and not all(each.line.cells[:2])):
+                left_out["rows of totals, and notes under a table"] += 1
+            else:
                 yield layout.element(each.line, each.cells, f"{path}:{each.line.number}")

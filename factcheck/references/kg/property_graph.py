@@ -14,7 +14,7 @@ from ...system.limits import require_whole_characters
 from ...text.terms import words_of_key
 from .mapping import GraphMapping
 from .store import Triple
-from .vocabulary import EDGE, RDFS, TYPE, is_listed, name_rank
+from .vocabulary import EDGE, RDFS, TYPE, name_rank
 
 NAME_KEYS = ("name", "entity_name", "full_name", "display_name", "title", "label")
 RELATION_KEYS = tuple(
@@ -168,7 +168,9 @@ class _Graph:
             if known.endswith("embedding") or (is_rag and known in _RAG_BOOKKEEPING):
                 self._left_out[f"housekeeping: {key}"] += 1
                 continue
-            for name, text in values_of(key, value):
+            for name, text in values_of(
+                key.lower() if key.istitle() or key.isupper() else key, value
+            ):
                 require_whole_characters(name + text, element.place)
                 found.setdefault(name, []).append(text)
         return found
@@ -179,8 +181,8 @@ class _Graph:
         return next((properties.pop(keys[key]) for key in wanted if key in keys), [])
 
     def _take_names(self, properties: dict[str, list[str]]) -> list[str]:
-        chosen = [key for key in properties if is_listed(key, self._mapping.label_properties)]
-        if names := self._take(properties, [*map(self._key, chosen), *self._name_keys[:4]]):
+        chosen = map(self._key, self._mapping.label_properties)
+        if names := self._take(properties, [*chosen, *self._name_keys[:4]]):
             return names
         # Beside a first and a last name, a title is a job.
         if {*map(self._key, properties)} >= {*_NAME_PARTS}:
@@ -212,8 +214,7 @@ class _Graph:
                 yield Triple(node.id, "alias", alias, literal=True)
         yield from (Triple(node.id, TYPE, kind) for kind in dict.fromkeys(types))
         for key, values in properties.items():
-            relation = key.lower() if key.istitle() or key.isupper() else key
-            yield from (Triple(node.id, relation, value, literal=True) for value in values)
+            yield from (Triple(node.id, key, value, literal=True) for value in values)
 
     def _register(self, node: Node, name: str) -> None:
         if self._names.setdefault(node.id, name) != name:

@@ -81,7 +81,8 @@ def _triple_lines(path: Path) -> Iterator[Sheet]:
     def rows() -> Iterator[Line]:
         for number, line in enumerate(_text_lines(path), 1):
             if line := line.strip():
-                cells = [cell.strip() for cell in line.split("\t" if "\t" in line else "|")]
+                parts = line.strip("|").split("\t" if "\t" in line else "|")
+                cells = [re.sub(r'^"([^"]*)"$', r"\1", part.strip()) for part in parts]
                 if len(cells) != 3:
                     raise InputError(
                         f"{path}:{number}: not a triple. Write subject|relation|object on each "
