@@ -104,6 +104,14 @@ def test_file_index_and_endpoint_give_the_same_evidence(graph_file, index, endpo
     assert readings(graph_file, text) == readings(index, text) == readings(endpoint, text)
 
 
+def test_a_file_and_its_index_choose_alike_among_many_values(graph_file, index, tmp_path):
+    assert readings(graph_file, "Orsk is old.") == readings(index, "Orsk is old.")
+    counts = (f":Veld :census [ :value {n}00 ; :year 19{n} ] ." for n in range(10, 40))
+    (path := tmp_path / "g.ttl").write_text(f"@prefix : <urn:x:> . {' '.join(counts)}")
+    sources.build_index(path, tmp_path / "index", print)
+    assert readings(path, "Veld is old.") == readings(tmp_path / "index", "Veld is old.")
+
+
 @pytest.mark.parametrize(("text", "fact"), FACTS)
 def test_named_graphs_give_the_same_evidence_too(graph_file, named_graphs, text, fact):
     found = readings(named_graphs, text)

@@ -23,9 +23,10 @@ from ...system.writing import sole_writer, whole_folder
 from .catalog import CatalogWriter, SqliteCatalog
 from .folder import MANIFEST, tables_in
 from .mapping import GraphMapping
+from .ordering import OrderedStore
 from .reference import GraphReference
 from .store import Pattern, Triple
-from .vocabulary import is_fact
+from .vocabulary import is_looked_up
 
 FORMAT_VERSION = 1
 _BATCH = 400_000
@@ -203,7 +204,7 @@ def _fill(
                     ox.Literal(t.object) if t.literal else _term(t.object),
                 )
                 for t in batch
-                if not t.literal or is_fact(t, mapping)
+                if is_looked_up(t, mapping)
             )
             count += len(batch)
             report(f"Read {count:,} triples")
@@ -247,6 +248,7 @@ def open_index(folder: Path, left_out: Counter[str]) -> GraphReference:
     words = f"{(folder / 'words.sqlite').resolve().as_uri()}?mode=ro&immutable=1"
     try:
         catalog = SqliteCatalog(sqlite3.connect(words, uri=True, check_same_thread=False))
-        return GraphReference(OxigraphStore(folder / "triples"), catalog, str(folder), mapping)
+        store = OrderedStore(OxigraphStore(folder / "triples"))
+        return GraphReference(store, catalog, str(folder), mapping)
     except (OSError, RuntimeError, sqlite3.Error) as error:
         raise InputError(f"{folder}: the index is damaged ({error}). Build it again.") from None

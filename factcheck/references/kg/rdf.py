@@ -29,14 +29,20 @@ FORMATS = {
     ".jsonld": RdfFormat.JSON_LD,
 }
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_RANDOM_ID = 24  # characters, at least, in the id that a parser draws anew for each `[ ]` it reads
 _NESTED_ENTITY = re.compile(rb"<!ENTITY\s+\S+\s+(?:SYSTEM|PUBLIC|[\"'][^\"']*&[^\"'&]*&)")
 
 
-def node_of(term: Any) -> str:
-    return f"_:{term.value}" if isinstance(term, BlankNode) else str(term.value)
-
-
 def read_rdf(path: Path, graphs: Collection[str], left_out: Counter[str]) -> Iterator[Triple]:
+    numbers: dict[str, int] = {}
+
+    def node_of(term: Any) -> str:
+        if not isinstance(term, BlankNode):
+            return str(term.value)
+        if len(name := term.value) < _RANDOM_ID:
+            return f"_:{name}"
+        return f"_:#{numbers.setdefault(name, len(numbers)):09}"
+
     syntax = FORMATS.get(format_of(path), RdfFormat.JSON_LD)
     with open_bytes(path) as stream:
         content = _json_ld(path) if syntax == RdfFormat.JSON_LD else _after_mark(stream, path)

@@ -14,11 +14,12 @@ from .folder import MANIFEST, is_index, tables_in
 from .mapping import GraphMapping, read_mapping
 from .node_link import networkx_elements
 from .ontology import DEFINING, STRUCTURE, Expressions, JoinedStore, is_structure, plain_facts
+from .ordering import OrderedStore
 from .property_graph import property_triples
 from .reference import GraphReference
 from .store import MemoryStore, Store, Triple
 from .tabular import plain_triple as plain_triple
-from .vocabulary import OWL
+from .vocabulary import OWL, is_looked_up
 
 WIKIDATA = "https://query.wikidata.org/sparql"
 READ_WHOLE = 200_000
@@ -66,7 +67,8 @@ def from_triples(
     triples: Iterable[Triple], name: str, mapping: GraphMapping | None = None
 ) -> GraphReference:
     held, mapping = list(dict.fromkeys(triples)), mapping or GraphMapping()
-    return GraphReference(MemoryStore(held), catalog_of(held, mapping), name, mapping)
+    store = OrderedStore(MemoryStore(each for each in held if is_looked_up(each, mapping)))
+    return GraphReference(store, catalog_of(held, mapping), name, mapping)
 
 
 def from_object(graph: Any, name: str) -> GraphReference | None:

@@ -125,6 +125,11 @@ def is_fact(triple: Triple, mapping: GraphMapping) -> bool:
     return not (schema or is_housekeeping(triple))
 
 
+def is_looked_up(triple: Triple, mapping: GraphMapping) -> bool:
+    """Say whether a store needs a triple. Names are in the catalog."""
+    return not triple.literal or is_fact(triple, mapping)
+
+
 def named_by(relation: str) -> str:
     """Return the node that carries a relation's label: `wd:P19` for `wdt:P19` and `p:P19`."""
     match = _WIKIBASE_PROPERTY.fullmatch(relation) if is_iri(relation) else None
