@@ -3,6 +3,7 @@
 Name some of the cases to run only those.
 """
 
+import ctypes
 import json
 import random
 import socket
@@ -17,6 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import httpx
+import pypdfium2
 from graph_scale import name
 from processes import measured
 
@@ -93,6 +95,32 @@ def passages(size: int) -> float:
     return timed(lambda: checker.check(text[: text.index(".")], context=text))
 
 
+def pdf(size: int) -> float:
+    """Each page has a running header, a page number and 40 lines. Every tenth has a table too."""
+    document, found = pypdfium2.PdfDocument.new(), depots(40 * size)
+    for number in range(size):
+        sheet = document.new_page(595, 842)
+        on_page = found[40 * number : 40 * number + 40]
+        texts = [(60, 800, "Depot handbook"), (300, 30, str(number + 1))]
+        texts += [(60, 750 - 14 * n, sentence(each)) for n, each in enumerate(on_page)]
+        rows = [on_page[0].keys(), *(each.values() for each in depots(5))] * (number % 10 == 0)
+        for down, row in enumerate(rows):
+            for across, cell in enumerate(row):
+                left, bottom = 60 + 150 * across, 160 - 18 * down
+                texts.append((left + 4, bottom + 5, str(cell)))
+                frame = pypdfium2.raw.FPDFPageObj_CreateNewRect(left, bottom, 150, 18)
+                pypdfium2.raw.FPDFPath_SetDrawMode(frame, 0, True)
+                pypdfium2.raw.FPDFPage_InsertObject(sheet, frame)
+        for left, bottom, text in texts:
+            line = pypdfium2.raw.FPDFPageObj_NewTextObj(document, b"Helvetica", 11)
+            pypdfium2.raw.FPDFText_SetText(line, (ctypes.c_ushort * 200)(*map(ord, text)))
+            pypdfium2.raw.FPDFPageObj_Transform(line, 1, 0, 0, 1, left, bottom)
+            pypdfium2.raw.FPDFPage_InsertObject(sheet, line)
+        sheet.gen_content()
+    document.save(path := folder / f"{size}.pdf")
+    return timed(lambda: checker.check(sentence(found[-1]), context=path))
+
+
 def graph(size: int) -> float:
     found = depots(size)
     triples = [(each["name"], key, each[key]) for each in found for key in ("town", "staff")]
@@ -154,6 +182,7 @@ CASES = {
     one_sentence: (20, "clauses in one sentence"),
     records: (5_000, "records, indexed and checked against"),
     passages: (5_000, "sentences of passages, the same"),
+    pdf: (50, "pages of a PDF, the same"),
     graph: (5_000, "entities of a graph, the same"),
     server: (40, "requests to the server from 16 clients"),
     gate: (20, "files through `gate`, whole process"),

@@ -33,10 +33,16 @@ class Format(StrEnum):
 def gate(
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="PATH...", help="Markdown, text or JSONL files, folders or globs."),
+        typer.Argument(
+            metavar="PATH...", help="Pages, documents or JSONL: files, folders or globs."
+        ),
     ] = None,
     context: options.ContextOption = None,
     kg: options.GraphOption = None,
+    commits: Annotated[
+        str | None,
+        typer.Option(metavar="RANGE", help="Check against git's log, as in v1.2..HEAD."),
+    ] = None,
     exclude: Annotated[
         list[str] | None,
         typer.Option(metavar="PATH", help="A file, folder or glob to leave out. Repeatable."),
@@ -95,7 +101,7 @@ def gate(
     groups = references_of(selection.files, given, settings, root)
     baseline_file = baseline or root / (settings.baseline or _DEFAULT_BASELINE)
     _require_safe_outputs(sarif, junit, baseline_file if update else None, groups)
-    results, notes = run_gate(selection, groups, settings, settings_file, changed_since)
+    results, notes = run_gate(selection, groups, settings, settings_file, changed_since, commits)
 
     errors = [error for result in results for error in result.errors]
     claims = sum(result.claims for result in results)
@@ -109,7 +115,7 @@ def gate(
     if baseline_file.exists() or ((baseline or settings.baseline) and not update):
         apply_baseline(baseline_file, results)
 
-    flagged = sum(len(result.findings) for result in results)
+    flagged = sum(result.flagged for result in results)
     failed = flagged > settings.max_rate * claims
     verdict = _verdict(results, failed, len(errors), changed_since)
     in_actions = os.environ.get("GITHUB_ACTIONS") == "true"
@@ -155,7 +161,7 @@ def _verdict(results: Sequence[FileResult], failed: bool, errors: int, since: st
         return f"Could not check: {counted(errors, 'error')}."
     if not (claims := sum(result.claims for result in results)):
         return f"Passed: no gated text that makes a claim has changed since {since}."
-    flagged = sum(len(result.findings) for result in results)
+    flagged = sum(result.flagged for result in results)
     notes = {
         "accepted by the baseline": sum(result.accepted for result in results),
         "ignored": sum(result.ignored for result in results),

@@ -21,7 +21,7 @@ ContextOption = Annotated[
     Option(
         "--context",
         metavar="FILE",
-        help="Text, Markdown, JSON, JSONL or CSV, or a folder. Repeatable.",
+        help="Text, PDF, Word, slides, HTML, JSON, YAML, CSV, Excel, or a folder. Repeatable.",
     ),
 ]
 GraphOption = Annotated[

@@ -53,10 +53,10 @@ def apply_baseline(path: Path, results: Sequence[FileResult]) -> None:
         # With only some lines checked, the copies on the other lines use up their share first.
         allowed -= result.unchecked_sentences
         kept = []
-        for sentence, findings in result.sentences:
+        for sentence, finding in result.sentences:
             allowed[sentence] -= 1
             if allowed[sentence] >= 0:
-                result.accepted += len(findings)
+                result.accepted += finding.count
             else:
-                kept.append((sentence, findings))
+                kept.append((sentence, finding))
         result.sentences = kept

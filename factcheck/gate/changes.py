@@ -13,19 +13,19 @@ from .files import repository_of
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
-def _git(folder: Path, *arguments: str) -> bytes:
+def git(folder: Path, *arguments: str, option: str = "--changed-since") -> bytes:
     environment = {name: each for name, each in os.environ.items() if name not in _HOOK_VARIABLES}
     command = ["git", "-C", str(folder), *arguments]
     try:
         return subprocess.run(command, capture_output=True, check=True, env=environment).stdout
     except FileNotFoundError:
-        raise InputError("--changed-since needs git. Install it.") from None
+        raise InputError(f"{option} needs git. Install it.") from None
     except subprocess.CalledProcessError as error:
         cause = (
             error.stderr.decode(errors="replace").strip().partition("\n")[0] or "no common commit"
         )
         raise InputError(
-            f"--changed-since: {cause}. Name a commit that this clone has; in CI, fetch the whole "
+            f"{option}: {cause}. Name a commit that this clone has; in CI, fetch the whole "
             "history (fetch-depth: 0)."
         ) from None
 
@@ -35,7 +35,7 @@ def hook_base(folder: Path) -> str | None:
     if start := os.environ.get("PRE_COMMIT_FROM_REF"):
         return start
     is_committing = "GIT_INDEX_FILE" in os.environ
-    has_history = is_committing and _git(folder, "rev-list", "-1", "--ignore-missing", "HEAD", "--")
+    has_history = is_committing and git(folder, "rev-list", "-1", "--ignore-missing", "HEAD", "--")
     return "HEAD" if has_history else None
 
 
@@ -44,7 +44,7 @@ class Changes:
 
     def __init__(self, folder: Path, reference: str) -> None:
         self._top = repository_of(folder) or folder
-        fork = _git(self._top, "merge-base", "--end-of-options", reference, "HEAD")
+        fork = git(self._top, "merge-base", "--end-of-options", reference, "HEAD")
         self._commit = fork.decode().strip()
         self._earlier = self._paths("ls-tree", "-r", "-z", "--name-only", self._commit)
         self._tracked = self._earlier | self._paths("ls-files", "-z")
@@ -52,7 +52,7 @@ class Changes:
         self._changed = changed | {Path(os.path.realpath(path)) for path in changed}
 
     def _paths(self, *arguments: str) -> set[Path]:
-        names = _git(self._top, *arguments).split(b"\0")
+        names = git(self._top, *arguments).split(b"\0")
         return {self._top / os.fsdecode(name) for name in names if name}
 
     def is_unchanged(self, file: Path) -> bool:
@@ -66,7 +66,7 @@ class Changes:
         if file not in self._earlier:
             return None
         name = file.relative_to(self._top).as_posix()
-        return _git(self._top, "cat-file", "blob", f"{self._commit}:{name}")
+        return git(self._top, "cat-file", "blob", f"{self._commit}:{name}")
 
     def touch(self, paths: Iterable[Path]) -> bool:
         """Say whether anything in these files, folders or globs was edited, added or deleted."""

@@ -6,13 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..references import documents
 from ..references.kg.sources import is_endpoint
 from ..references.loading import require_apart
 from ..system import folders
 from ..system.files import format_of
 from .settings import GateSettings
 
-_GATED = (*folders.PROSE_FORMATS, ".jsonl")
+# Like JSON, the YAML in a folder of pages is mostly their settings. It is read where it is named.
+_GATED = (
+    *folders.PROSE_FORMATS,
+    ".jsonl",
+    *(each for each in documents.FORMATS if each not in documents.YAML_FORMATS),
+)
 
 
 class Selection(NamedTuple):

@@ -1,8 +1,7 @@
 """Checking the gated files, and placing each flagged claim in its file."""
 
-import io
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby, tee
@@ -13,34 +12,92 @@ from ..errors import InputError
 from ..inputs.row_files import read_rows
 from ..inputs.rows import Row, is_blank
 from ..reports import Claim, Report
-from ..system.files import format_of, numbered_lines, open_bytes, read_text, read_whole
+from ..system.files import format_of, numbered_lines, open_bytes
 from ..text.rewrite import Span
 from ..text.segment import segment
+from .commits import History
 from .edits import edits_between
 from .files import shown
-from .pages import Page
+from .pages import DocumentPage, Page, read_page
 
 _EMPTY = "empty, so there is nothing to check. Mend what wrote it, or leave it out with `exclude`."
 
 
 @dataclass(frozen=True)
 class Finding:
+    """A flagged sentence, placed at its surest fault."""
+
     line: int
     column: int
     end_line: int
     end_column: int
     words: str
     claim: Claim
+    count: int
+    """How many of the sentence's claims are flagged."""
+    others: Sequence[str] = ()
+    """Its other values and names that are at fault."""
+    section: str | None = None
+    """The page, slide, heading or row, in a file that has no lines."""
+    sentence: str | None = None
+    """All of it, where the place is not exact."""
+
+    def place(self, path: str) -> str:
+        return f"{path}, {self.section}" if self.section else f"{path}:{self.line}:{self.column}"
 
     @property
     def message(self) -> str:
         claim = self.claim
-        text = f'{claim.verdict} ({claim.reason}): "{" ".join(self.words.split())}"'
+        text = f'{claim.verdict} ({claim.reason}): "{_on_one_line(self.words)}"'
+        if self.others:
+            text += "\nAlso: " + ", ".join(f'"{_on_one_line(each)}"' for each in self.others)
+        if self.sentence and self.sentence.strip(" .") != self.words.strip(" ."):
+            text += f"\nIn: {_on_one_line(self.sentence)}"
         if claim.evidence:
             label = "Evidence" if claim.verdict == "contradicted" else "Closest"
             best = claim.evidence[0]
-            text += f"\n{label}: {' '.join(best.text.split())} ({best.source})"
+            where = f" {best.path}" if best.path and best.start is not None else ""
+            text += f"\n{label}: {_on_one_line(best.text)} ({best.source}{where})"
         return text
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join(text.replace("\u200b", "").split())
+
+
+def _is_exact(claim: Claim) -> bool:
+    """Say whether its words are the fault itself, and not just a part of what is unsupported."""
+    return claim.reason.startswith(("value", "entity"))
+
+
+def _finding(claims: Sequence[Claim], text: str, page: Page | int) -> Finding:
+    """Make one of a sentence's flagged claims. A row of JSONL has its line in place of a page."""
+    claim = min(claims, key=lambda c: (not _is_exact(c), c.verdict != "contradicted", c.score))
+    start, end = claim.start, claim.end
+    if not _is_exact(claim):
+        start, end = min(each.start for each in claims), max(each.end for each in claims)
+    words = text[start:end]
+    faults = dict.fromkeys(text[each.start : each.end] for each in claims if _is_exact(each))
+    others = [each for each in faults if each != words]
+    if isinstance(page, int):
+        return Finding(page, 1, page, 2, words, claim, len(claims), others)
+    first, last = page.place(start), page.place(end)
+    is_rough = isinstance(page, DocumentPage)
+    needs_context = is_rough or not (_is_exact(claim) or len(words.split()) > 2)
+    return Finding(
+        *first,
+        *((first[0], 2) if is_rough else last),
+        words,
+        claim,
+        len(claims),
+        others,
+        page.section(start),
+        text[slice(*claim.sentence)] if needs_context else None,
+    )
+
+
+def _by_sentence(claims: Iterable[Claim]) -> Iterator[list[Claim]]:
+    return (list(group) for _, group in groupby(claims, lambda claim: claim.sentence))
 
 
 @dataclass
@@ -51,20 +108,27 @@ class FileResult:
     claims: int = 0
     ignored: int = 0
     accepted: int = 0
-    sentences: list[tuple[str, list[Finding]]] = field(default_factory=list)
-    """Each flagged sentence, normalised, with its findings."""
+    sentences: list[tuple[str, Finding]] = field(default_factory=list)
+    """Each flagged sentence, normalised, with its finding."""
     unchecked_sentences: Counter[str] = field(default_factory=Counter)
     errors: list[str] = field(default_factory=list)
+    unread: set[str] = field(default_factory=set)
+    """The parts of it that were passed over."""
 
     @property
     def findings(self) -> list[Finding]:
-        return [finding for _, findings in self.sentences for finding in findings]
+        return [finding for _, finding in self.sentences]
+
+    @property
+    def flagged(self) -> int:
+        return sum(finding.count for finding in self.findings)
 
     def add(self, report: Report, findings: Iterable[Finding]) -> None:
         self.claims += len(report.claims)
         self.errors += filter(None, [report.error])
-        for (start, end), group in groupby(findings, lambda finding: finding.claim.sentence):
-            self.sentences.append((_normalised(report.response[start:end]), list(group)))
+        for finding in findings:
+            sentence = report.response[slice(*finding.claim.sentence)]
+            self.sentences.append((_normalised(sentence), finding))
 
 
 def _normalised(sentence: str) -> str:
@@ -72,12 +136,17 @@ def _normalised(sentence: str) -> str:
     return " ".join(" ".join(each.text for each in segment(sentence)).casefold().split())
 
 
-def check_file(checker: Checker, path: Path, earlier: bytes | None = None) -> FileResult:
+def check_file(
+    checker: Checker, path: Path, earlier: bytes | None = None, history: History | None = None
+) -> FileResult:
     """Check a file, or what has changed in it since it held `earlier`."""
     result = FileResult(path)
     earlier = None if path.suffix.lower() == ".gz" else earlier
     try:
-        (_check_rows if format_of(path) == ".jsonl" else _check_text)(checker, result, earlier)
+        if format_of(path) == ".jsonl":
+            _check_rows(checker, result, earlier)
+        else:
+            _check_text(checker, result, earlier, history)
     except InputError as error:
         result.errors.append(str(error))
     return result
@@ -110,28 +179,24 @@ def _changed_rows(result: FileResult, earlier: bytes | None) -> Iterator[Row]:
 def _check_rows(checker: Checker, result: FileResult, earlier: bytes | None) -> None:
     rows, again = tee(_changed_rows(result, earlier))
     for row, report in zip(rows, checker.check_each(again), strict=True):
-        line = _line_of(row)
-        result.add(
-            report,
-            (Finding(line, 1, line, 2, row.response[c.start : c.end], c) for c in report.flagged),
-        )
+        flagged = _by_sentence(report.flagged)
+        result.add(report, (_finding(each, row.response, _line_of(row)) for each in flagged))
 
 
-def _check_text(checker: Checker, result: FileResult, earlier: bytes | None) -> None:
+def _check_text(
+    checker: Checker, result: FileResult, earlier: bytes | None, history: History | None
+) -> None:
     path = shown(result.path)
-    if is_blank(source := read_text(path)):
+    page, old = read_page(path, result.unread), None
+    if is_blank(page.source):
         raise InputError(f"{path}: {_EMPTY}")
-    page, old = Page(source, path), None
+    result.unread.update(page.narrow_to(history) if history else ())
     with suppress(InputError):  # what could not be read was never checked
-        old = Page(read_whole(io.BytesIO(earlier), path), path) if earlier else None
+        old = read_page(path, set(), earlier) if earlier else None
     report = _check_edits(checker, result, old, page) if old else _check(checker, page, path)
-    findings = [
-        Finding(*page.place(c.start), *page.place(c.end), page.text[c.start : c.end], c)
-        for c in report.flagged
-        if not page.ignores(c.sentence)
-    ]
-    result.ignored = len(report.flagged) - len(findings)
-    result.add(report, findings)
+    flagged = [claim for claim in report.flagged if not page.ignores(claim.sentence)]
+    result.ignored = len(report.flagged) - len(flagged)
+    result.add(report, (_finding(each, page.text, page) for each in _by_sentence(flagged)))
 
 
 def _check(checker: Checker, page: Page, path: Path, only: Iterable[Span] | None = None) -> Report:

@@ -33,6 +33,11 @@ def _each_in_repository(results: Sequence[FileResult]) -> Iterator[tuple[Path, F
         yield from ((path, each) for each in result.findings)
 
 
+def _with_section(finding: Finding) -> str:
+    """These formats know only lines, so a page or a slide is named in the message."""
+    return f"{finding.section}: {finding.message}" if finding.section else finding.message
+
+
 def log_line(text: str) -> str:
     """Keep a CI runner from reading any of `text` as a command."""
     lines = printable(text).replace("##[", "# #[").replace("##vso[", "# #vso[").split("\n")
@@ -40,10 +45,7 @@ def log_line(text: str) -> str:
 
 
 def text_lines(results: Sequence[FileResult]) -> Iterator[str]:
-    return (
-        log_line(f"{path}:{each.line}:{each.column}: {each.message}")
-        for path, each in _each(results)
-    )
+    return (log_line(f"{each.place(path)}: {each.message}") for path, each in _each(results))
 
 
 def github_lines(results: Sequence[FileResult], failed: bool) -> Iterator[str]:
@@ -57,7 +59,7 @@ def github_lines(results: Sequence[FileResult], failed: bool) -> Iterator[str]:
         )
         level = "error" if failed else "warning"
         file = escaped(path.as_posix(), ":,")
-        yield f"::{level} file={file},{place},title=factcheck::{escaped(each.message)}"
+        yield f"::{level} file={file},{place},title=factcheck::{escaped(_with_section(each))}"
 
 
 def job_summary(results: Sequence[FileResult], verdict: str) -> str:
@@ -72,8 +74,7 @@ def job_summary(results: Sequence[FileResult], verdict: str) -> str:
 
     found = list(_each(results))
     rows = "".join(
-        f"<tr>{cell(f'{path}:{f.line}:{f.column}')}{cell(f.message)}</tr>"
-        for path, f in found[:_SUMMARY_ROWS]
+        f"<tr>{cell(f.place(path))}{cell(f.message)}</tr>" for path, f in found[:_SUMMARY_ROWS]
     )
     table = f"<table><tr><th>Place</th><th>Finding</th></tr>{rows}</table>\n\n" if rows else ""
     more = f"The log has {len(found) - _SUMMARY_ROWS:,} more.\n" if found[_SUMMARY_ROWS:] else ""
@@ -97,7 +98,7 @@ def sarif(results: Sequence[FileResult]) -> str:
         {
             "ruleId": each.claim.verdict,
             "level": "error",
-            "message": message(each.message),
+            "message": message(_with_section(each)),
             "locations": [
                 {
                     "physicalLocation": {

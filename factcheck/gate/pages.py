@@ -1,5 +1,6 @@
 """A gated page as its readers see it. Only what is known to be hidden from them goes unchecked."""
 
+import io
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -10,11 +11,15 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from ..errors import InputError
-from ..system.files import format_of
+from ..references import documents
+from ..references.blocks import Contents
+from ..system.files import format_of, read_text, read_whole
 from ..system.limits import MAX_RESPONSE, require_within
 from ..text.rewrite import Span
 from ..text.segment import segment
 from ..types import Sentence
+from .commits import History
+from .release_notes import beyond_the_log, with_own_links_short
 
 _MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
 _OPENER = re.compile(r"<!--(?!-?>)")
@@ -32,9 +37,17 @@ _YAML_LINE = re.compile(
 )
 
 
+def read_page(path: Path, unread: set[str], earlier: bytes | None = None) -> "Page":
+    """Read the file, or what it held earlier. What is passed over is added to `unread`."""
+    if format_of(path) in documents.FORMATS:
+        return DocumentPage(documents.read_document(path, unread, earlier), path)
+    return Page(read_whole(io.BytesIO(earlier), path) if earlier else read_text(path), path)
+
+
 class Page:
     def __init__(self, source: str, path: Path) -> None:
         require_within(len(source), MAX_RESPONSE, str(path))
+        self.source = source
         self._starts = [0, *(match.end() for match in re.finditer("\n", source))]
         if format_of(path) in _MARKDOWN:
             front_matter = _front_matter(source)
@@ -65,9 +78,36 @@ class Page:
         line = bisect_right(self._starts, offset)
         return line, offset - self._starts[line - 1] + 1
 
+    def section(self, offset: int) -> str | None:
+        """Name the place in words, in a file that has no lines."""
+        return None
+
+    def narrow_to(self, history: History) -> list[str]:
+        """Make it ready to check against commits. Return what that leaves out."""
+        sections = list(beyond_the_log(self.text, history))
+        self.text = _blanked(self.text, sorted(span for _, span in sections))
+        self.text = with_own_links_short(self.text, history)
+        return [name for name, _ in sections]
+
     def ignores(self, sentence: Span) -> bool:
         first, last = (self.place(offset)[0] for offset in sentence)
         return not self._ignored.isdisjoint(range(first, last + 1))
+
+
+class DocumentPage(Page):
+    """A page whose text is not its file's, and which has no comments to ignore a line by."""
+
+    def __init__(self, contents: Contents, path: Path) -> None:
+        require_within(len(contents.text), MAX_RESPONSE, f"{path}: its text")
+        self.source = self.text = contents.text
+        self._contents, self._ignored = contents, set()
+
+    def place(self, offset: int) -> tuple[int, int]:
+        return self._contents.place(offset).line or 1, 1
+
+    def section(self, offset: int) -> str | None:
+        place = self._contents.place(offset)
+        return None if place.line else place.name or "at the start"
 
 
 def _blanked(source: str, spans: list[Span]) -> str:

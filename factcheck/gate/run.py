@@ -8,8 +8,9 @@ from typing import NamedTuple
 from ..checker import Checker
 from ..references.kg.sources import is_endpoint, resolve
 from ..references.loading import reference_files
-from ..system.folders import summary, why_refused
+from ..system.folders import not_read, summary, why_refused
 from .changes import Changes
+from .commits import History
 from .files import References, Selection, shown
 from .findings import FileResult, check_file
 from .settings import GateSettings, differs_from
@@ -26,19 +27,23 @@ def run_gate(
     settings: GateSettings,
     settings_file: Path,
     since: str | None,
+    commits: str | None = None,
 ) -> Run:
     root = settings_file.parent
     changes = Changes(root, since) if since else None
     weights = root / settings.weights if settings.weights else None
-    notes = []
+    history = History(root, commits) if commits is not None else None
+    notes = [history.note] if history else []
     if changes and differs_from(settings_file, changes.earlier(settings_file)):
         changes = None
         notes.append("Checked everything, as the settings have changed.")
     results = _refusals(selection.refused, changes)
     for references, files in groups.items():
-        checker = cache(partial(_checker, references, settings, weights))
+        checker = cache(partial(_checker, references, settings, weights, history))
         edits = changes
-        if changes:
+        if changes and history:
+            edits = None  # a new commit may revert what an old line rests on
+        elif changes:
             read = reference_files(references.context, references.kg)
             inputs = [*read, *references.context, *references.globs, *filter(None, [weights])]
             if changes.touch(inputs):
@@ -48,10 +53,11 @@ def run_gate(
             elif unknown := _outside_git(read, references.kg, changes):
                 notes.append(f"Not in git, so taken as unchanged: {unknown}.")
         results += [
-            check_file(checker(), file, edits.earlier(file) if edits else None)
+            check_file(checker(), file, edits.earlier(file) if edits else None, history)
             for file in files
             if not (edits and edits.is_unchanged(file))
         ]
+    notes += [not_read(shown(each.path), each.unread) for each in results if each.unread]
     if skipped := [
         each for each in selection.skipped if not (changes and changes.is_unchanged(each))
     ]:
@@ -61,9 +67,12 @@ def run_gate(
     return Run(sorted(results, key=lambda result: result.path), list(dict.fromkeys(notes)))
 
 
-def _checker(references: References, settings: GateSettings, weights: Path | None) -> Checker:
+def _checker(
+    references: References, settings: GateSettings, weights: Path | None, history: History | None
+) -> Checker:
+    context = [*references.context, *(history.passages if history else ())]
     return Checker(
-        context=list(references.context) or None,
+        context=context or None,
         kg=list(references.kg) or None,
         weights=weights,
         **settings.model_dump(include={"extractor", "scorer", "preset", "threshold"}),
@@ -78,7 +87,7 @@ def _outside_git(files: Sequence[Path], kg: Sequence[str], changes: Changes) -> 
 
 
 def _refusals(entries: Sequence[Path], changes: Changes | None) -> list[FileResult]:
-    advice = "Gate it as Markdown or plain text, or leave it out with `exclude`."
+    advice = "Save it in a format that is read, or leave it out with `exclude`."
     return [
         FileResult(entry, errors=[f"{shown(entry)}: {why_refused(entry)}. {advice}"])
         for entry in entries

@@ -21,7 +21,9 @@ from ..errors import InputError, type_of
 from ..system import folders, tables
 from ..system.files import format_of, identity, json_lines, parse_json, read_text
 from ..types import Fact, Reference
+from . import documents
 from .custom import Searchable, as_reference
+from .frameworks import FrameworkDocument, as_passage
 from .index import TextReference
 from .kg.sources import from_triples, graph_files, open_graph, plain_triple, resolve
 from .passages import Passage, passage_facts
@@ -31,13 +33,15 @@ from .sheets import sheet_facts
 if TYPE_CHECKING:
     import rdflib
 
-ContextItem: TypeAlias = "str | Passage | Mapping[str, Any] | os.PathLike[str] | Searchable"
+ContextItem: TypeAlias = (
+    "str | Passage | Mapping[str, Any] | os.PathLike[str] | Searchable | FrameworkDocument"
+)
 Context: TypeAlias = "ContextItem | Sequence[ContextItem]"
 GraphItem: TypeAlias = "str | os.PathLike[str] | rdflib.Graph | Sequence[object] | Searchable"
 KnowledgeGraph: TypeAlias = "GraphItem | Sequence[GraphItem]"
 
-_TEXT_FORMATS = (*folders.PROSE_FORMATS, ".json", ".jsonl", *tables.FORMATS)
-_BARE_FILE_NAME = re.compile(r"[\w./\\~-]+\.(?:txt|md|json|jsonl|ttl|pdf)")
+FORMATS = (*folders.PROSE_FORMATS, ".json", ".jsonl", *tables.FORMATS, *documents.FORMATS)
+_BARE_FILE_NAME = re.compile(r"[\w./\\~-]+\.(?:txt|md|json|jsonl|ttl|pdf|docx|pptx|xlsx|ya?ml)")
 _KEPT = 64
 _ENDPOINT_SECONDS = 3600  # after which its names are read again
 
@@ -63,7 +67,8 @@ class ReferenceCache:
         # Indexed by role, so that a long system prompt is not read again with each tool result.
         by_role: defaultdict[str, list[tuple[str, Any]]] = defaultdict(list)
         skipped: list[Path] = []
-        for index, item in enumerate(items):
+        for index, given in enumerate(items):
+            item = as_passage(given, f"context[{index}]")
             if isinstance(item, os.PathLike):
                 files, others = contents_of(Path(item))
                 by_role["context"] += [(_stamp(path), path) for path in files]
@@ -137,16 +142,16 @@ def contents_of(path: Path) -> tuple[list[Path], list[Path]]:
         return [path], []
     found: defaultdict[str, list[Path]] = defaultdict(list)
     for entry in sorted(folders.walk(path)):
-        found[folders.treatment(entry, _TEXT_FORMATS)].append(entry)
+        found[folders.treatment(entry, FORMATS)].append(entry)
     if refused := found["refuse"]:
         more = f" Not read either: {folders.summary(refused[1:])}." if refused[1:] else ""
         raise InputError(
-            f"{refused[0]}: {folders.why_refused(refused[0])}.{more} Put Markdown or plain text "
-            f"in its place, move it out of {path}, or name the files that you want."
+            f"{refused[0]}: {folders.why_refused(refused[0])}.{more} Save it in a format that is "
+            f"read, move it out of {path}, or name the files that you want."
         )
     if not found["read"]:
         raise InputError(
-            f"{path}: this folder has no {', '.join(_TEXT_FORMATS)} file. Give one that has."
+            f"{path}: this folder has no {', '.join(FORMATS)} file. Give one that has."
         )
     return found["read"], found["skip"]
 
@@ -184,7 +189,9 @@ def require_apart(checked: Iterable[Path], context: Iterable[Path], kg: Iterable
 
 def _facts(item: object, place: str) -> Iterator[Fact]:
     if isinstance(item, Path):
-        yield from _file_facts(item)
+        yield from file_facts(item, unread := set[str]())
+        if unread:
+            logging.getLogger(__name__).warning("%s", folders.not_read(item, unread))
     elif isinstance(item, Passage):
         facts = _facts(item.content, item.source)
         for fact in facts:
@@ -197,11 +204,18 @@ def _facts(item: object, place: str) -> Iterator[Fact]:
         raise InputError(f"{place} is {type_of(item)}. Give a string or an object there.")
 
 
-def _file_facts(path: Path) -> Iterator[Fact]:
+def file_facts(path: Path, unread: set[str]) -> Iterator[Fact]:
+    """Yield a file's facts, and add to `unread` what it holds that is not read."""
     if format_of(path) in tables.FORMATS:
         yield from sheet_facts(path)
-        return
-    if format_of(path) == ".jsonl":
+    elif format_of(path) in documents.YAML_FORMATS:
+        from .yaml_records import read_records
+
+        for place, item in read_records(documents.document_bytes(path), path):
+            yield from _facts(item, place)
+    elif format_of(path) in documents.FORMATS:
+        yield from documents.document_facts(path, unread)
+    elif format_of(path) == ".jsonl":
         for place, item in json_lines(path):
             yield from _facts(item, place)
     elif format_of(path) != ".json":

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, islice, pairwise
@@ -23,7 +23,7 @@ from .passages import passage_facts
 from .records import record_facts
 from .totals import Totals
 
-_KNOWN_COLUMNS = frozenset("name product_name title id sku subject predicate object".split())
+KNOWN_COLUMNS = frozenset("name product_name title id sku subject predicate object".split())
 _SAMPLE = 200
 _SHORT_CELL = 120  # a longer one is prose, and is read by the sentence
 _MAX_UNIT_COLUMNS = 8
@@ -39,6 +39,8 @@ class Sheet(NamedTuple):
     rows: Iterator[Line]
     """All of them, the sample too."""
     separator: str
+    header_lines: tuple[int, ...]
+    """Where the header is, with its row of units."""
 
 
 class Row(NamedTuple):
@@ -52,13 +54,18 @@ class Row(NamedTuple):
 
 def read_sheets(path: Path) -> Iterator[Sheet]:
     """Yield the file's tables. A row that does not fit its header stops the reading."""
-    for table in read_tables(path, _KNOWN_COLUMNS):
+    return sheets_of(read_tables(path, KNOWN_COLUMNS), path)
+
+
+def sheets_of(tables: Iterable[Table], path: Path | str) -> Iterator[Sheet]:
+    for table in tables:
         rows = map(_whole, table.rows)
-        header, sample = _header(table, list(islice(rows, _SAMPLE)), path)
+        header, sample = _header(table, first := list(islice(rows, _SAMPLE)), path)
+        lines = (table.header.number, *(row.number for row in first[: len(first) - len(sample)]))
         if _counts_rows(header, sample):
             header, sample = header[1:], list(map(_without_first, sample))
             rows = map(_without_first, rows)
-        yield Sheet(header, table.titles, sample, chain(sample, rows), table.separator)
+        yield Sheet(header, table.titles, sample, chain(sample, rows), table.separator, lines)
 
 
 def _whole(row: Line) -> Line:
@@ -80,7 +87,7 @@ def _without_first(row: Line) -> Line:
     return row._replace(cells=row.cells[1:])
 
 
-def _header(table: Table, sample: list[Line], path: Path) -> tuple[list[str], list[Line]]:
+def _header(table: Table, sample: list[Line], path: Path | str) -> tuple[list[str], list[Line]]:
     """Take a row of units into the header, and refuse any other header of two rows."""
     header, second = list(map(narrow, table.header.cells)), sample[0]
     units = [narrow(cell).strip("()[] ") for cell in second.cells]
@@ -114,7 +121,7 @@ def _are_units(line: Line) -> bool:
     return any(cell[0] in "([" or find_unit(cell) for cell in cells)
 
 
-def _two_headers(path: Path, second: Line) -> InputError:
+def _two_headers(path: Path | str, second: Line) -> InputError:
     return InputError(
         f"{path}:{second.number}: this looks like a second row of headers. Join the two into one."
     )
@@ -170,19 +177,19 @@ def sheet_facts(path: Path) -> Iterator[Fact]:
     A row of totals or averages is no record, so its cells are the `field` facts whose `triple`
     is None. They are evidence like any other, and must be left out of sums and counts.
     """
-    tables = _settled_columns(path)
+    tables = settled_columns(read_sheets(path), path)
     for sheet, columns in zip(read_sheets(path), tables, strict=True):
         details = [line for line in sheet.titles if line.filled[1:]]
         for line in details if details[1:] else ():
             yield from passage_facts(": ".join(line.filled), f"{path}:{line.number}")
         # Where a file has several tables, only their titles tell one's rows from another's.
         title = " ".join(sheet.titles[-1].filled) if tables[1:] and sheet.titles else ""
-        yield from _Facts(sheet, columns, path, title)
+        yield from TableFacts(sheet, columns, path, title)
 
 
-def _settled_columns(path: Path) -> list[list[Column]]:
+def settled_columns(sheets: Iterable[Sheet], path: Path | str) -> list[list[Column]]:
     tables, cells, separator = [], 0, ","
-    for sheet in read_sheets(path):
+    for sheet in sheets:
         tables.append(columns := columns_of(sheet))
         separator = sheet.separator
         for row in sheet.rows:
@@ -197,10 +204,19 @@ def _settled_columns(path: Path) -> list[list[Column]]:
     return tables
 
 
-class _Facts:
+class TableFacts:
     """One table's facts. What a record works out for itself, a table does once for all rows."""
 
-    def __init__(self, sheet: Sheet, columns: Sequence[Column], path: Path, title: str) -> None:
+    def __init__(
+        self,
+        sheet: Sheet,
+        columns: Sequence[Column],
+        path: Path | str,
+        title: str,
+        cell_name: Callable[[int, int], str] | None = None,
+    ) -> None:
+        """`cell_name` takes a row's number, and a column's place counted from the right."""
+        self._cell_name = cell_name
         self._sheet, self._columns, self._path = sheet, columns, path
         self._title = title[:_SHORT_CELL]
         self._keys = [name.strip() for name in sheet.header]
@@ -239,10 +255,13 @@ class _Facts:
                 key, subject, heading = name, "", self._title
             else:
                 subject, heading = name, lead
+            path = self._keys[at]
+            if self._cell_name:
+                path = self._cell_name(row.line.number, len(self._keys) - at)
             if len(cell.value) > _SHORT_CELL:
                 for fact in record_facts({key: cell.value}, source):
                     under = ", ".join(filter(None, (heading, fact.lead)))
-                    yield replace(fact, source=source, lead=under, owners=owners)
+                    yield replace(fact, source=source, lead=under, owners=owners, path=path)
                 continue
             text, reading, label, words = self._words(at, key, written, cell)
             yield Fact(
@@ -251,7 +270,7 @@ class _Facts:
                 source,
                 "field",
                 heading,
-                path=self._keys[at],
+                path=path,
                 triple=None if row.summary else (subject, label, words),
                 exclusive=bool(cell.value),
                 owners=owners,

@@ -28,7 +28,8 @@ _SAVE_AS = {
     ),
     **dict.fromkeys(".xls .xlsx .xlsm .ods .numbers".split(), "CSV"),
 }
-"""Formats that have no reader. Those that would decode as text are mostly markup."""
+"""Formats that are never read as plain text. Those that would decode are mostly markup."""
+_DOCUMENTS = ".pdf .docx .pptx .xlsx .xlsm .html .htm".split()
 
 
 class _Unpacked(io.RawIOBase):
@@ -71,9 +72,10 @@ def format_of(path: Path) -> str:
 
 def require_known_format(path: Path) -> None:
     if (ending := format_of(path)) in _SAVE_AS:
-        raise InputError(
-            f"{path}: factcheck does not read {ending} files. Save it as {_SAVE_AS[ending]}."
-        )
+        cause = f"factcheck does not read {ending} files"
+        if ending in _DOCUMENTS:
+            cause = f"{ending} files are read only as context and by `factcheck gate`"
+        raise InputError(f"{path}: {cause}. Save it as {_SAVE_AS[ending]}.")
 
 
 def identity(path: Path) -> tuple[int, int] | None:

@@ -88,3 +88,9 @@ def summary(entries: Iterable[Path]) -> str:
         for ending, names in by_type.items()
     )
     return ", ".join(re.sub(r"[^\w ./~$-]", "?", name) for part in parts for name in part)
+
+
+def not_read(file: Path, parts: Iterable[str]) -> str:
+    """Say what was passed over in a file, in one line that is safe in any log."""
+    listed = re.sub(r'[^\w ,.()"-]', "?", ", ".join(sorted(parts)))
+    return f"Not read in {summary([file])}: {listed}."

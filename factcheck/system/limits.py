@@ -16,6 +16,11 @@ MAX_CELLS = 2_000_000
 """Cells in a table that is given as context, and so is held in memory."""
 MAX_TEXT = 50_000_000
 """Characters in a passage or a question, and bytes in a file that is read whole."""
+MAX_DOCUMENT = 200_000_000
+"""Bytes in a PDF or an office file, and in an office file's markup once it is unpacked."""
+MAX_UNPACKED = 500_000_000
+"""Bytes in all that such a file unpacks to."""
+MAX_PAGES = 10_000
 MAX_DEPTH = 64
 """Levels in a record."""
 MAX_UNPACKING = 300

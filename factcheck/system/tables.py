@@ -74,14 +74,20 @@ def read_tables(path: Path, known: Collection[str] = ()) -> Iterator[Table]:
     text = _text_lines(path)
     sample = list(islice(text, _SAMPLE_LINES))
     separator = _separator(sample, path)
-    rows = _under_headers(_lines(chain(sample, text), separator, path), known, path)
+    yield from tables_in(_lines(chain(sample, text), separator, path), separator, path, known)
+
+
+def tables_in(
+    lines: Iterator[Line], separator: str, path: Path | str, known: Collection[str]
+) -> Iterator[Table]:
+    rows = _under_headers(lines, known, path)
     for (header, titles), group in groupby(rows, itemgetter(0)):
         fitted = (_fitted(row, head, separator, path) for (head, _), row in group)
         yield Table(header, titles, fitted, separator)
 
 
 def _under_headers(
-    lines: Iterator[Line], known: Collection[str], path: Path
+    lines: Iterator[Line], known: Collection[str], path: Path | str
 ) -> Iterator[tuple[tuple[Line, list[Line]], Line]]:
     """Yield each row, after its header and that header's titles."""
     ahead = deque(islice(lines, _SAMPLE_LINES))
@@ -107,7 +113,7 @@ def _under_headers(
 
 
 def _next_header(
-    header: Line, above: list[Line], lines: list[Line], known: Collection[str], path: Path
+    header: Line, above: list[Line], lines: list[Line], known: Collection[str], path: Path | str
 ) -> int | None:
     try:
         return next_header(header, above, lines, known)
@@ -118,7 +124,7 @@ def _next_header(
         ) from None
 
 
-def _fitted(row: Line, header: Line, separator: str, path: Path) -> Line:
+def _fitted(row: Line, header: Line, separator: str, path: Path | str) -> Line:
     columns = len(header.cells)
     if len(row.cells) == columns:
         return row

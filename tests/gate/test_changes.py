@@ -89,10 +89,10 @@ def test_a_reference_that_git_does_not_know_is_named(doc, gate):
 
 
 def test_a_page_that_is_not_read_counts_once_it_changes(doc, gate):
-    Path("docs/b.html").write_text(TRUE)
+    Path("docs/b.rtf").write_text(TRUE)
     commit()
     assert gate("docs").returncode == 0
-    Path("docs/b.html").write_text(FALSE)
+    Path("docs/b.rtf").write_text(FALSE)
     assert gate("docs").returncode == 2
 
 

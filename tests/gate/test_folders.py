@@ -12,9 +12,7 @@ def gate(doc, cli):
     return lambda *arguments: cli("gate", "docs", "--context", "facts.txt", *arguments)
 
 
-@pytest.mark.parametrize(
-    "name", ["b.html", "b.PDF", "b.adoc", "b.ipynb", "b.docx", "b.xyz", "NEWS"]
-)
+@pytest.mark.parametrize("name", ["b.RTF", "b.adoc", "b.ipynb", "b.doc", "b.xyz", "NEWS"])
 def test_a_page_that_is_not_read_fails_until_it_is_excluded(gate, name):
     Path("docs", name).write_text(FALSE)
     result = gate("--junit", "junit.xml")
@@ -47,8 +45,8 @@ def test_assets_and_hidden_entries_are_listed(gate):
 def test_a_spelt_out_ending_is_read_as_text_unless_it_needs_a_reader(gate):
     Path("docs/b.adoc").write_text(FALSE)
     assert gate("docs/*.adoc").returncode == 1
-    Path("b.html").write_text(f"<p>{TRUE}</p>")
-    assert "b.html: factcheck does not read .html" in gate("b.html").stderr
+    Path("b.rtf").write_text(TRUE)
+    assert "b.rtf: factcheck does not read .rtf" in gate("b.rtf").stderr
 
 
 def test_links_are_followed_once_and_a_broken_one_is_an_error(gate, tmp_path):

@@ -31,7 +31,7 @@ def test_a_linked_folder_is_read(refs, tmp_path):
     assert FACT in factcheck.Checker(context=refs).facts("What did the bridge cost?")
 
 
-@pytest.mark.parametrize("name", ["cost.pdf", "cost.html", "cost.docx", "cost.xlsx", "cost.xyz"])
+@pytest.mark.parametrize("name", ["cost.rtf", "cost.doc", "cost.xls", "cost.xyz"])
 def test_a_page_that_is_not_read_is_an_error(refs, name):
     (refs / name).write_text(FACT)
     with pytest.raises(factcheck.InputError, match=f"{name}: factcheck does not read"):
@@ -49,7 +49,7 @@ def test_assets_are_listed_once(refs, caplog):
 @pytest.mark.parametrize(
     ("command", "name", "message"),
     [
-        ("check answer.md --context", "a.html", "Save it as Markdown"),
+        ("check answer.md --context", "a.rtf", "Save it as Markdown"),
         ("check --context refs", "a.pdf", "Save it as Markdown"),
         ("batch --context refs", "a.xlsx", "Save it as CSV"),
     ],
