@@ -103,11 +103,11 @@ def pdf(size: int) -> float:
         on_page = found[40 * number : 40 * number + 40]
         texts = [(60, 800, "Depot handbook"), (300, 30, str(number + 1))]
         texts += [(60, 750 - 14 * n, sentence(each)) for n, each in enumerate(on_page)]
-        rows = [on_page[0].keys(), *(each.values() for each in depots(5))] * (number % 10 == 0)
-        for down, row in enumerate(rows):
+        rows = [list(on_page[0]), *(list(map(str, each.values())) for each in depots(5))]
+        for down, row in enumerate(rows * (number % 10 == 0)):
             for across, cell in enumerate(row):
                 left, bottom = 60 + 150 * across, 160 - 18 * down
-                texts.append((left + 4, bottom + 5, str(cell)))
+                texts.append((left + 4, bottom + 5, cell))
                 frame = pypdfium2.raw.FPDFPageObj_CreateNewRect(left, bottom, 150, 18)
                 pypdfium2.raw.FPDFPath_SetDrawMode(frame, 0, True)
                 pypdfium2.raw.FPDFPage_InsertObject(sheet, frame)

@@ -101,22 +101,24 @@ class History:
         """From the newest back, so that a revert which was itself reverted undoes nothing."""
         undone: set[str] = set()
         for at, commit in enumerate(commits):
-            if commit.hash in undone or not (revert := _REVERT.match(commit.subject)):
+            revert = _REVERT.match(commit.subject)
+            hashes = tuple(_REVERTED_HASH.findall(commit.body))
+            if commit.hash in undone or not (revert or hashes):
                 continue
             older = [each for each in commits[at + 1 :] if each.hash not in undone]
-            hashes = tuple(_REVERTED_HASH.findall(commit.body))
             targets = [each for each in older if each.hash.startswith(hashes)]
             # A squash or a rebase leaves only the subject to go by.
-            title = _title(revert["subject"])
+            title = revert and _title(revert["subject"])
             targets = targets or [each for each in older if _title(_subject(each)) == title][:1]
             for target in targets:
-                undone |= {commit.hash, target.hash}
+                # One with a subject of its own may do more than revert.
+                undone |= {commit.hash, target.hash} if revert else {target.hash}
                 if " " in target.parents:
                     merged = self._log(target.hash, f"^{target.parents.split()[0]}")
                     undone |= {each.hash for each in merged} & {each.hash for each in older}
         # The merge of a pull request that only reverts still bears the title of what it undid.
         for commit in commits:
-            if _PULL_REQUEST.match(commit.subject) and commit.parents.split()[-1] in undone:
+            if _PULL_REQUEST.match(commit.subject) and commit.parents.partition(" ")[2] in undone:
                 merged = self._log(commit.hash, f"^{commit.parents.split()[0]}")
                 undone |= {commit.hash} if all(c.hash in undone for c in merged[1:]) else set()
         return undone

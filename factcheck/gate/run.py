@@ -57,7 +57,7 @@ def run_gate(
             for file in files
             if not (edits and edits.is_unchanged(file))
         ]
-    notes += [not_read(shown(each.path), each.unread) for each in results if each.unread]
+    notes += not_read({shown(each.path): each.unread for each in results})
     if skipped := [
         each for each in selection.skipped if not (changes and changes.is_unchanged(each))
     ]:

@@ -88,8 +88,7 @@ class ReferenceCache:
             content = [
                 item if isinstance(item, Passage) else (place, item) for place, item in plain
             ]
-            facts = chain.from_iterable(_facts(item, place) for place, item in plain)
-            yield self._cached(content, partial(_indexed, facts, skipped * (name == "context")))
+            yield self._cached(content, partial(_indexed, plain, skipped * (name == "context")))
 
     def _graphs(self, items: Sequence[Any]) -> Iterator[Reference]:
         triples = []
@@ -163,9 +162,18 @@ def note_skips(skipped: Sequence[Path]) -> None:
         )
 
 
-def _indexed(facts: Iterable[Fact], skipped: Sequence[Path]) -> Reference:
+def _indexed(items: Iterable[tuple[str, Any]], skipped: Sequence[Path]) -> Reference:
     note_skips(skipped)
-    return TextReference(facts)
+    unread: defaultdict[Path, set[str]] = defaultdict(set)
+    reference = TextReference(
+        chain.from_iterable(
+            file_facts(item, unread[item]) if isinstance(item, Path) else _facts(item, place)
+            for place, item in items
+        )
+    )
+    for line in folders.not_read(unread):
+        logging.getLogger(__name__).warning("%s", line)
+    return reference
 
 
 def reference_files(context: Iterable[Path], kg: Iterable[str]) -> list[Path]:
@@ -188,11 +196,7 @@ def require_apart(checked: Iterable[Path], context: Iterable[Path], kg: Iterable
 
 
 def _facts(item: object, place: str) -> Iterator[Fact]:
-    if isinstance(item, Path):
-        yield from file_facts(item, unread := set[str]())
-        if unread:
-            logging.getLogger(__name__).warning("%s", folders.not_read(item, unread))
-    elif isinstance(item, Passage):
+    if isinstance(item, Passage):
         facts = _facts(item.content, item.source)
         for fact in facts:
             yield replace(fact, source=item.source, role=item.role, earlier=item.earlier)

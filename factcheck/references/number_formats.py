@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 _TOKEN = re.compile(
     r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<currency>[^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].'
-    r"|(?P<digits>General|[#0?.][#0?,.]*)|(?P<other>.)",
+    r"|(?P<digits>General|\.?[#0?][#0?,.]*)|(?P<other>.)",
     re.IGNORECASE,
 )
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
@@ -38,8 +38,9 @@ def _number(value: Decimal, pattern: str) -> str:
     tokens = list(_TOKEN.finditer(re.split(r';(?=(?:[^"]*"[^"]*")*[^"]*$)', pattern)[0]))
     runs = [token for token in tokens if token["digits"]]
     signs = "".join(token["other"] or "" for token in tokens)
-    if not runs or re.search(r"(?i)e[+-]", signs) or (runs[1:] and "/" in signs):
-        return f"{value:f}"
+    is_split = runs[1:] and ("/" in signs or any("." in run[0] for run in runs))
+    if not runs or is_split or re.search(r"(?i)e[+-]", signs) or re.search(r"\[[<>=]", pattern):
+        return f"{value:f}"  # a fraction, a power, or a format that depends on the value
     amount, digits = abs(value) * 100 ** signs.count("%"), runs[0]["digits"]
     written = [f"{amount.normalize():f}"]
     if runs[1:]:  # a telephone number or a code, which is filled in from the right

@@ -39,7 +39,7 @@ class Sheet(NamedTuple):
     rows: Iterator[Line]
     """All of them, the sample too."""
     separator: str
-    header_lines: tuple[int, ...]
+    header_lines: tuple[int, ...] = ()
     """Where the header is, with its row of units."""
 
 

@@ -30,7 +30,7 @@ _Grid = dict[int, dict[int, str]]
 
 
 class _Worksheet:
-    def __init__(self, title: str, grid: _Grid, name: Path) -> None:
+    def __init__(self, title: str, grid: _Grid, name: Path, with_merges: set[int]) -> None:
         self.title, self.name = title, f"{name}:{title}"
         self._columns = sorted({at for row in grid.values() for at in row})
         require_within(len(grid) * len(self._columns), MAX_CELLS, self.name, "cells")
@@ -38,11 +38,12 @@ class _Worksheet:
         for number in sorted(grid):
             cells = [grid[number].get(at, "") for at in self._columns]
             line = Line(number, cells, bool(self._lines) and number - 1 not in grid)
-            if self._may_be_groups() and (header := joined_headers(self._lines[-1].cells, cells)):
+            is_under_groups = number - 1 in with_merges and self._is_at_top()
+            if is_under_groups and (header := joined_headers(self._lines[-1].cells, cells)):
                 line = Line(number, header, self._lines.pop().after_gap)
             self._lines.append(line)
 
-    def _may_be_groups(self) -> bool:
+    def _is_at_top(self) -> bool:
         """Say whether the last line is at the top of a table."""
         if not self._lines[1:2]:
             return bool(self._lines)
@@ -139,8 +140,8 @@ def _worksheets(data: bytes, name: Path, unread: set[str]) -> Iterator[_Workshee
                     grid[number] = filled
                 require_within(cells := cells + len(filled), MAX_CELLS, str(name), "cells")
             if grid:
-                _fill_merged(grid, _MERGED.findall(markup), name)
-                yield _Worksheet(sheet.title, grid, name)
+                with_merges = _fill_merged(grid, _MERGED.findall(markup), name)
+                yield _Worksheet(sheet.title, grid, name, with_merges)
 
 
 def _rows(sheet: Any) -> Any:
@@ -148,14 +149,17 @@ def _rows(sheet: Any) -> Any:
     return sheet.iter_rows()
 
 
-def _fill_merged(grid: _Grid, ranges: list[bytes], name: Path) -> None:
-    """Give a merged cell's text to all that it covers. Alone in its row, it is a title."""
+def _fill_merged(grid: _Grid, ranges: list[bytes], name: Path) -> set[int]:
+    """Give a merged cell's text to all that it covers. Return the rows where such cells start."""
+    rows = set()
     columns, filled = sorted({at for row in grid.values() for at in row}), 0
     for left, top, right, bottom in sorted(range_boundaries(each.decode()) for each in ranges):
         text = grid.get(top, {}).get(left)
-        if not text or (len(grid[top]) == 1 and left == columns[0]):
-            continue
+        if not text or (len(grid[top]) == 1 and left == columns[0] and right > left):
+            continue  # alone in its row, it is a title
+        rows.add(top)
         filled += (right - left + 1) * (bottom - top + 1)
         require_within(filled, MAX_CELLS, str(name), "merged cells")
         for number in filter(grid.__contains__, range(top, bottom + 1)):
             grid[number] |= {at: text for at in columns if left <= at <= right}
+    return rows

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -90,7 +90,9 @@ def summary(entries: Iterable[Path]) -> str:
     return ", ".join(re.sub(r"[^\w ./~$-]", "?", name) for part in parts for name in part)
 
 
-def not_read(file: Path, parts: Iterable[str]) -> str:
-    """Say what was passed over in a file, in one line that is safe in any log."""
-    listed = re.sub(r'[^\w ,.()"-]', "?", ", ".join(sorted(parts)))
-    return f"Not read in {summary([file])}: {listed}."
+def not_read(unread: Mapping[Path, Collection[str]]) -> list[str]:
+    """Say what was passed over, in lines that are safe in any log. Like files share a line."""
+    files: defaultdict[str, list[Path]] = defaultdict(list)
+    for file, parts in unread.items():
+        files[re.sub(r'[^\w ,.()"-]', "?", ", ".join(sorted(parts)))].append(file)
+    return [f"Not read in {summary(alike)}: {parts}." for parts, alike in files.items() if parts]

@@ -75,6 +75,11 @@ def test_a_squashed_revert_is_known_by_its_subject(gate):
     assert gate("- Add single sign-on").returncode == 1
 
 
+def test_a_revert_with_a_subject_of_its_own_is_known_by_its_hash(gate):
+    commit(f"Back out the login work\n\nThis reverts commit {commit('Add single sign-on')}.")
+    assert "1 of 2 claims" in gate("- Add single sign-on\n- Back out the login work").stdout
+
+
 def test_a_reverted_pull_request_takes_its_commits_with_it(gate):
     def merge(number, title):
         git("switch", "main")
