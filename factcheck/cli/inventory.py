@@ -1,12 +1,28 @@
 """What `factcheck inspect` shows for a document, or for a folder of them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import InputError
+from ..references import documents
+from ..references.kg.folder import is_index
 from ..references.loading import FORMATS, file_facts
 from ..reports.terminal import counted
-from ..system import folders
+from ..system import folders, tables
+from ..system.files import format_of
+
+_PAGES = (*folders.PROSE_FORMATS, *documents.FORMATS)
+_GRAPH_TABLES = (*tables.FORMATS, ".parquet")
+
+
+def holds_documents(path: Path) -> bool:
+    """Tell pages from a graph's folder, whose tables outnumber any README."""
+    if not path.is_dir():
+        return format_of(path) in _PAGES
+    kinds = Counter(map(format_of, folders.walk(path)))
+    pages = sum(kinds[ending] for ending in _PAGES)
+    return pages >= max(1, sum(kinds[ending] for ending in _GRAPH_TABLES)) and not is_index(path)
 
 
 def inventory(path: Path) -> Iterator[str]:

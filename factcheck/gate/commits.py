@@ -11,6 +11,7 @@ from ..reports.terminal import counted
 from .changes import git
 
 _REVERT = re.compile(r"(?i)(?:revert|reapply)(?:\([^)]*\))?!?:? +(?P<subject>.*)")
+_UNDOING = re.compile(r'(?i)revert(?: "|!?: +"?)(?!"?revert|"?reapply)(.*?)"?((?: \(#\d+\))?)')
 _REVERTED_HASH = re.compile(r"(?m)^This reverts commit ([0-9a-f]{7,64})\b")
 _PULL_REQUEST = re.compile(r"Merge pull request (#\d+) from \S+")
 _NUMBER_AT_END = re.compile(r"(?: \(#\d+\))+$")
@@ -141,6 +142,11 @@ def _passage(commit: Commit) -> Passage:
     subject, body, short = _subject(commit), commit.body, commit.hash[:_SHORT]
     if subject != commit.subject:
         body = body.strip().partition("\n")[2]
+    # Git's own wording quotes the change, and a model takes that for the change being made.
+    if undoing := _UNDOING.fullmatch(subject):
+        subject = undoing.expand(
+            r'The earlier change "\1" was reverted and removed, and no longer applies\2'
+        )
     # In one sentence with its subject, the hash bears out a link to this commit and to no other.
     # One of only digits or only letters is not read as a hash, so it is given whole too.
     hashes = f"{short} or {commit.hash}" if short.isdecimal() or short.isalpha() else short

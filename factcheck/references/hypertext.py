@@ -1,7 +1,8 @@
 """An HTML page's text, lists and tables. Nothing that it links to is fetched, and nothing runs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -54,6 +55,7 @@ class _Reader:
     def __init__(self, root: Element, unread: set[str], has_lines: bool) -> None:
         self.blocks: list[Block] = []
         self._unread, self._has_lines = unread, has_lines
+        self._has_own_words = cache(lambda each: _has_words(_texts_outside(each, lambda _: True)))
         self._section, self._cells = "", 0
         self._main = next(iter(root.xpath("//main | //*[@role='main']")), None)
         self._start_paragraph()
@@ -103,11 +105,11 @@ class _Reader:
             in_frame &= not any(each.tag == "article" for each in around)
         else:
             in_frame = self._main not in around and element not in self._main.iterancestors()
-        if not in_frame or not element.xpath("descendant-or-self::a[@href]"):
+        if not in_frame or next(element.iter("a"), None) is None:
             return False
-        whole = element.getparent() if element.tag == "a" else element
-        is_alone = element.tag == "a" and not _has_words(whole.xpath("text()"))
-        return is_alone or not _has_words(whole.xpath(".//text()[not(ancestor::a)]"))
+        if element.tag == "a":
+            return _is_link(element) and not self._has_own_words(element.getparent())
+        return not _has_words(_texts_outside(element, _is_link))
 
     def _visit(self, element: Element, depth: int) -> None:
         tag = element.tag
@@ -184,6 +186,18 @@ class _Reader:
         self.blocks += table(rows, is_marked and len(lines[0]) > 1)
 
 
+def _is_link(element: Element) -> bool:
+    """An address or a telephone number is content, wherever it stands."""
+    return element.tag == "a" and not element.get("href", "").startswith(("mailto:", "tel:"))
+
+
+def _texts_outside(element: Element, is_apart: Callable[[Element], bool]) -> Iterator[str]:
+    yield element.text or ""
+    for child in element:
+        yield from () if is_apart(child) else _texts_outside(child, is_apart)
+        yield child.tail or ""
+
+
 def _has_words(texts: Iterator[str]) -> bool:
     return any(map(str.isalnum, "".join(texts)))
 
@@ -193,11 +207,15 @@ def _span(cell: Element, name: str) -> int:
     return int(digits[1]) if digits else 1
 
 
+def _is_table_text(element: Element) -> bool:
+    parent = element.getparent().tag
+    return (element.tag, parent) in (("td", "tr"), ("th", "tr"), ("caption", "table"))
+
+
 def _holds_data(element: Element) -> bool:
     """Mail and old pages lay themselves out in tables. Those are read cell by cell."""
     if element.get("role") == "presentation" or not element.xpath(".//tr/*[2]"):
         return False
-    in_place = "(ancestor::td | ancestor::th)/ancestor::tr | ancestor::caption"
-    strays = element.xpath(f".//text()[not({in_place})]")
+    strays = _texts_outside(element, _is_table_text)
     holds_pages = element.xpath(".//table | .//td//h1 | .//td//h2 | .//pre")
     return bool(element.xpath("(.//tr)[2]")) and not holds_pages and not _has_words(strays)

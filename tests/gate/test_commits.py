@@ -97,6 +97,13 @@ def test_a_reverted_pull_request_takes_its_commits_with_it(gate):
     assert "3 of 3 claims flagged" in gate("\n".join(claims)).stdout
 
 
+def test_the_revert_of_an_earlier_release_s_change_bears_out_only_its_removal(gate, cli):
+    commit('Revert "Add a dark theme (#300)" (#413)')
+    Path("NOTES.md").write_text("- Removed the dark theme.\n- Added a dark theme.")
+    lines = cli("gate", "NOTES.md", "--commits", "v1.2..HEAD").stdout.splitlines()
+    assert [line[:10] for line in lines if line.startswith("NOTES")] == ["NOTES.md:2"]
+
+
 def test_a_tag_gives_its_version_s_date(gate):
     untagged = gate("## [1.3.0] - 2024-05-02\n- Export reports as Parquet")
     assert (untagged.returncode, "1.3.0, which has no tag yet" in untagged.stdout) == (0, True)

@@ -20,7 +20,7 @@ from langchain_core.documents import Document
 from PIL import Image
 
 import factcheck
-from factcheck.cli.inventory import inventory
+from factcheck.cli.inventory import holds_documents, inventory
 from factcheck.references import office, pdf
 from factcheck.references.documents import read_document
 from factcheck.references.hypertext import html_blocks
@@ -287,6 +287,11 @@ def test_a_folder_s_inventory_goes_on_past_a_fault(tmp_path, monkeypatch):
         "It cannot be used as context while it has 1 error:",
         "locked.pdf: it is locked with a password. Save a copy that has none.",
     ]
+    assert holds_documents(Path()) and holds_documents(Path("deck.pptx"))
+    Path("graph").mkdir()
+    for name in ("nodes.csv", "edges.csv", "README.md"):
+        Path("graph", name).touch()
+    assert not holds_documents(Path("graph"))
 
 
 def test_the_libraries_load_only_when_they_are_used():
