@@ -31,7 +31,7 @@ runs:
       id: models
       with:
         path: ${{ runner.temp }}/factcheck-models
-        key: factcheck-models-1
+        key: factcheck-models-2
     - name: Install
       id: install
       shell: bash
@@ -51,7 +51,7 @@ runs:
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/factcheck-models
-        key: factcheck-models-1
+        key: factcheck-models-2
     - name: Gate
       shell: bash
       env:

@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Token
 from factcheck.text.terms import terms_of
 from factcheck.text.yes_no import read_yes_no
 
-from .phrases import SUBJECTS, is_verb, subject_of
+from .phrases import SUBJECTS, children, is_verb, subject_of
 
 _OTHER_SIDE = {"i": "you", "me": "you", "my": "your", "you": "we", "your": "our"}
 _LINKS = {"where": "in", "when": "in", "why": "because of"}
@@ -23,11 +23,18 @@ def last_question(question: str) -> str:
     return str(asked[-1] if asked else question.strip().rpartition("\n")[2][-300:]).strip(" ?")
 
 
-def polar_answer(text: str, question: Doc) -> tuple[int, tuple[str, str, str]] | None:
+def polar_answer(
+    text: str, question: Doc, is_answer: bool
+) -> tuple[int, tuple[str, str, str]] | None:
     """Read a leading yes or no. Return where it ends, and the triple that it asserts."""
     said = read_yes_no(text)
-    if not (said and said.stands_apart and len(question)) or question[0].lower_ not in _AUXILIARIES:
+    if not (said and said.stands_apart and len(question)):
         return None
+    if question[0].lower_ not in _AUXILIARIES:
+        # "Open on Sundays?" is nearly a statement as it is.
+        words = _as_answered(question.text)
+        triple = ("", "", words) if said.yes else ("it", "is not", f"true that {words}")
+        return (said.end, triple) if is_answer and said.is_whole else None
     subject, rest = _split_subject(question, question[0])
     if subject.lower() == "you" and not said.is_whole:
         return None  # "Can you tell me...?" "Yes, ..." promises an answer and asserts nothing
@@ -51,7 +58,7 @@ def restates(clause: str, triple: tuple[str, str, str]) -> bool:
 def is_fragment(answer: Doc, question: Doc) -> bool:
     """Say whether an answer lacks a subject and verb of its own."""
     root = next((token for token in answer if token.head == token), None)
-    if root is None or len(answer) > 12:
+    if root is None or len(answer) > 12 or children(root, {"expl"}):
         return False
     # The parser takes "Leaving early costs £60" for a noun phrase, but it repeats the question.
     if answer[0].tag_ == "VBG" and len(answer) > 4:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 
 from factcheck.text.rewrite import Edit, Rewrite, Span, hull
+from factcheck.text.segment import segment
 from factcheck.types import ClaimGraph, Document, Edge, Phrase, Sentence
 
 from . import answers
@@ -38,18 +39,21 @@ class OpenIEExtractor:
         progress = list(map(self._progress, documents))
         texts = []
         for document, (_, graphs) in zip(documents, progress, strict=True):
-            if document.question and document.sentences and not graphs:
-                texts.append(answers.last_question(document.question))
+            texts += _before(document) if document.sentences and not graphs else []
             for sentence in document.sentences[len(graphs) :]:
                 texts += [sentence.text[slice(*part.span)] for part in _parts(sentence)]
-        docs = iter(self._parser.parse(texts))
+        docs = dict(zip(texts, self._parser.parse(texts), strict=True))
         for document, (resolver, graphs) in zip(documents, progress, strict=True):
             for sentence in document.sentences[len(graphs) :]:
-                question = next(docs) if document.question and not graphs else None
-                if question is not None:
-                    resolver.note(question)
-                parsed = [(part, next(docs)) for part in _parts(sentence)]
-                graph = _answer(sentence, parsed, question) if question is not None else None
+                for text in () if graphs else _before(document):
+                    resolver.note(docs[text])
+                parsed = [
+                    (part, docs[sentence.text[slice(*part.span)]]) for part in _parts(sentence)
+                ]
+                graph = None
+                if document.question and (sentence.answers or not graphs or _is_labelled(parsed)):
+                    (question,) = self._parser.parse([answers.last_question(document.question)])
+                    graph = _answer(sentence, parsed, question)
                 graphs.append(graph or _graph(sentence, parsed, resolver))
         return [list(graphs) for _, graphs in progress]
 
@@ -60,6 +64,20 @@ class OpenIEExtractor:
             document.memory[self] = Resolver(self._parser), []
         progress: tuple[Resolver, list[ClaimGraph]] = document.memory[self]
         return progress
+
+
+def _before(document: Document) -> list[str]:
+    """Return the sentences that the first pronouns may point back to, with the question last."""
+    turns = (segment(turn[-600:])[-2:] for turn in document.turns[-2:])
+    earlier = [sentence.text for turn in turns for sentence in turn if sentence.kind == "prose"]
+    asked = [answers.last_question(document.question)] if document.question else []
+    return [*(text for text in earlier if not any(each in text for each in asked)), *asked]
+
+
+def _is_labelled(parsed: Sequence[tuple[_Part, Doc]]) -> bool:
+    """Spot `{"answer": "Oslo"}` and "Answer: Oslo"."""
+    label = parsed[0][0].label
+    return len(parsed) == 1 and label is not None and label.text.lower().endswith("answer")
 
 
 def _parts(sentence: Sentence) -> list[_Part]:
@@ -146,10 +164,10 @@ def _edge(triple: Triple, resolved: Rewrite, part: _Part, topic: Phrase) -> Edge
 def _answer(
     sentence: Sentence, parsed: Sequence[tuple[_Part, Doc]], question: Doc
 ) -> ClaimGraph | None:
-    """Read the first sentence together with the question, if it needs that."""
+    """Read a sentence together with the question, if it needs that."""
     text = sentence.text
     part, doc = parsed[0]
-    if polar := answers.polar_answer(text, question):
+    if polar := answers.polar_answer(text, question, sentence.answers):
         end, triple = polar
         resolved = Rewrite(text)
         edges = [_edge(found, resolved, part, Phrase("")) for found in triples_of(doc)]
@@ -163,14 +181,16 @@ def _answer(
             first = replace(edges[0], adds=((0, end), *edges[0].adds))
             return ClaimGraph(sentence, (first, *edges[1:]))
         return ClaimGraph(sentence, (asserted, *edges), (Edit(0, end, asserted.text),))
-    if sentence.kind != "prose" or part.label or not answers.is_fragment(doc, question):
+    may_answer = _is_labelled(parsed) or (sentence.kind in ("prose", "heading") and not part.label)
+    if not may_answer or sentence.proposes or not answers.is_fragment(doc, question):
         return None
-    span = 0, len(text.rstrip(" .!")) or len(text)
-    answer = Phrase(text[: span[1]], span)
+    span = part.span[0], len(text.rstrip(" .!")) or len(text)
+    answer = Phrase(text[slice(*span)], span)
     before, after = answers.statement_around(question, answer.text)
-    edge = Edge(Phrase(before.strip(" :")), Phrase(after.strip()), answer, (span,))
+    edge = Edge(Phrase(before.strip(" :")), Phrase(after.strip()), answer, ((0, span[1]),))
     if not before:
-        edge = Edge(answer, Phrase(after.strip()), Phrase(""), (span,))
+        edge = Edge(answer, Phrase(after.strip()), Phrase(""), ((0, span[1]),))
     # The whole statement replaces the answer, so that the edge answers for all of its words.
-    edits = Edit(*span, before + answer.text + after), Edit(span[1], len(text), ".")
+    statement = Edit(*span, before + answer.text + after)
+    edits = Edit(0, span[0], ""), statement, Edit(span[1], len(text), ".")
     return ClaimGraph(sentence, (edge,), edits)

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from itertools import islice
 from threading import Lock
@@ -14,6 +14,8 @@ from .alignment.aligner import Aligner
 from .alignment.grounding import relevant_facts
 from .alignment.reader import Reader, Reading
 from .claims.combined import extractor_named
+from .claims.conversation import read_conversation
+from .claims.tags import Tagger
 from .errors import (
     EndpointError,
     FactcheckError,
@@ -27,6 +29,7 @@ from .inputs.row_shapes import to_row
 from .inputs.rows import Row
 from .pipeline import claims_of
 from .references import Context, KnowledgeGraph, ReferenceCache
+from .references.loading import listed
 from .reports import Report
 from .stream import CheckStream
 from .system import plugins
@@ -36,6 +39,7 @@ from .verdicts.assembling import assemble
 
 DEFAULT_EXTRACTOR = "openie"
 DEFAULT_SCORER = "gnn"
+TAGGER = "lstm"
 _VERSION = version("factcheck-kg")
 _ROWS_AT_ONCE = 16
 
@@ -45,6 +49,7 @@ _references = ReferenceCache()
 @dataclass(frozen=True)
 class _Models:
     aligner: Aligner
+    tagger: Tagger
     scorer: Scorer
     threshold: float
     fingerprint: str
@@ -215,11 +220,16 @@ class Checker:
                 f"Unknown preset {self._preset!r}. This scorer has: {', '.join(scorer.thresholds)}."
             )
         threshold = self._threshold or scorer.thresholds[self._preset]
-        parts = _VERSION, extractor.fingerprint, scorer.fingerprint, threshold
+        tagger = self._tagger()
+        parts = _VERSION, tagger.fingerprint, extractor.fingerprint, scorer.fingerprint, threshold
         fingerprint = hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
         return _Models(
-            Aligner(extractor, scorer.reads_evidence_graphs), scorer, threshold, fingerprint
+            Aligner(extractor, scorer.reads_evidence_graphs), tagger, scorer, threshold, fingerprint
         )
+
+    def _tagger(self) -> Tagger:
+        tagger: Tagger = plugins.shared("tagger", TAGGER)
+        return tagger
 
     def _references_for(self, row: Row) -> list[Reference]:
         row.validate()
@@ -232,8 +242,14 @@ class Checker:
         return references
 
     def _reader(self, row: Row) -> Reader:
-        references = self._references_for(row)
-        return Reader(self._models().aligner, row.question, references, row.only)
+        row.validate()
+        models = self._models()
+        has_others = bool(self._references or listed(row.kg))
+        conversation = read_conversation(listed(row.context), models.tagger, has_others)
+        references = self._references_for(replace(row, context=conversation.context))
+        return Reader(
+            models.aligner, models.tagger, row.question, references, conversation, row.only
+        )
 
     def _read(self, row: Row) -> _Read:
         reader = self._reader(row)

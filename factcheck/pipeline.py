@@ -1,13 +1,14 @@
 """The order of the stages after reading, which a whole check and a stream share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from .alignment.faults import Fault
 from .alignment.reader import Reader, Reading
 from .reports import Claim
 from .system import plugins
 from .types import Judgement, Scorer
-from .verdicts.judging import foreign_claim, judge
+from .verdicts.judging import fault_claim, judge
 from .verdicts.ranks import may_rest_on_the_user
 from .verdicts.scoring import score
 
@@ -45,7 +46,9 @@ def _claims(
             for place, claim in enumerate(judge(alignment, judged, threshold, reading.roles)):
                 if place in open_edges[index] and not claim.flagged:
                     sentences[index][place] = claim
-    claims = chain(map(foreign_claim, reading.foreign), *sentences)
+    claims = chain(
+        *sentences, map(fault_claim, reading.faults), _wrong_citations(reading, scorer, threshold)
+    )
     return sorted(claims, key=lambda claim: claim.sentence)
 
 
@@ -57,7 +60,19 @@ def _open_edges(
     for index, alignment in enumerate(reading.alignments):
         edges = zip(alignment.claims.edges, judgements[index], sentences[index], strict=True)
         for place, (edge, judgement, claim) in enumerate(edges):
-            is_open = claim.verdict == "unsupported" and not claim.error
-            if is_open and may_rest_on_the_user(alignment, edge, judgement):
+            is_open = claim.flagged and not claim.error
+            if is_open and may_rest_on_the_user(alignment, edge, judgement, claim.verdict):
                 found.setdefault(index, []).append(place)
     return found
+
+
+def _wrong_citations(reading: Reading, scorer: Scorer, threshold: float) -> Iterator[Claim]:
+    (scored,) = score(scorer, [[each.alignment for each in reading.cited]])
+    for (sentence, span, alignment, edges), judged in zip(reading.cited, scored, strict=True):
+        claims = judge(alignment, judged, threshold, reading.roles)
+        if wrong := [claims[place] for place in edges if claims[place].flagged]:
+            worst = min(wrong, key=lambda claim: claim.score)
+            fault = Fault(sentence, span, "unsupported", "source does not support")
+            yield fault_claim(fault, worst.score).model_copy(
+                update={"evidence": worst.evidence, "error": worst.error}
+            )

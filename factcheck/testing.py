@@ -8,6 +8,7 @@ from typing import Any
 from rich.console import Console
 
 from .checker import Checker, check
+from .claims.tags import Stretch, Tag, Tagger, Utterance
 from .inputs.rows import Row
 from .reports import Report
 from .reports.terminal import render
@@ -47,8 +48,11 @@ class FakeChecker(Checker):
     def __init__(
         self, *, contradicted: Collection[str] = (), unsupported: Collection[str] = ()
     ) -> None:
-        fake = _Fake(contradicted, unsupported)
+        self._fake = fake = _Fake(contradicted, unsupported)
         super().__init__(context=fake, extractor=fake, scorer=fake)
+
+    def _tagger(self) -> Tagger:
+        return self._fake
 
     def _references_for(self, row: Row) -> list[Reference]:
         return super()._references_for(replace(row, context=None, kg=None))
@@ -58,7 +62,7 @@ class FakeChecker(Checker):
 
 
 class _Fake(Reference):
-    """An extractor, a reference and a scorer in one."""
+    """A tagger, an extractor, a reference and a scorer in one."""
 
     reads_evidence_graphs = False
 
@@ -72,6 +76,9 @@ class _Fake(Reference):
         }
         self.fingerprint = f"fake {sorted(self._conflict.items())}"
         self.thresholds: Mapping[str, float] = {"balanced": 0.5}
+
+    def tag(self, utterances: Sequence[Utterance]) -> list[list[Stretch]]:
+        return [[Stretch((0, len(each.text)), Tag.CLAIM)] for each in utterances]
 
     def extract(self, documents: Sequence[Document]) -> list[list[ClaimGraph]]:
         def graph(sentence: Sentence) -> ClaimGraph:

@@ -13,6 +13,8 @@ from torch import Tensor
 from torch.nn import functional
 
 LAYERS, HEADS, WIDTH = 12, 12, 768
+FROZEN_LAYERS = LAYERS // 2
+"""The lower layers, which have no adapters."""
 MAPS = ("attend", "merge", "expand", "contract")
 _HEAD_WIDTH = WIDTH // HEADS
 _BUCKETS, _MAX_POSITION = 256, 512

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import torch
@@ -30,7 +31,12 @@ def model_folder() -> Path:
 
 
 def load_tokenizer() -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(model_folder() / "tokenizer.json"))
+    return _tokenizer_in(model_folder())
+
+
+@cache
+def _tokenizer_in(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_truncation()
     tokenizer.no_padding()
     # "[SEP]" in checked text stays text. It is a piece of the vocabulary too, so it is respelt.

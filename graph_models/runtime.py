@@ -15,14 +15,14 @@ from factcheck.system.downloads import cache_folder
 from factcheck.system.writing import write_whole
 
 from . import shipped
-from .deberta import LAYERS, MAPS, Layer, Weights, layer_matrices, layer_positions
+from .deberta import FROZEN_LAYERS, LAYERS, MAPS, Layer, Weights, layer_matrices, layer_positions
 from .linear import ByteLinear, Linear, multiplies_bytes_exactly, quantise
 from .tensor_files import under, write_tensors
 from .workers import on_all_cores
 
 ACTIVATIONS = shipped.FOLDER / "activations.safetensors"
 """The mean and spread of each linear map's inputs, from `scripts/measure_activations.py`."""
-_CONVERSION_VERSION = 1
+_CONVERSION_VERSION = 2
 
 
 class Runtime(NamedTuple):
@@ -33,6 +33,9 @@ class Runtime(NamedTuple):
 
     def __str__(self) -> str:
         return "int8 " * self.eight_bit + str(self.dtype).removeprefix("torch.")
+
+
+_frozen: dict[Runtime, list[Layer]] = {}
 
 
 def best_runtime() -> Runtime:
@@ -52,7 +55,17 @@ def _fast_cpu_runtime() -> Runtime:
 
 
 def build_layers(weights: Weights, adapters: Weights, count: int, runtime: Runtime) -> list[Layer]:
-    converted = _converted(weights, adapters) if runtime.eight_bit and count else {}
+    """Build the first `count` layers. The tagger and the scorers share the frozen ones."""
+    if count and runtime not in _frozen:
+        _frozen[runtime] = _build(weights, {}, range(FROZEN_LAYERS), runtime)
+    if count <= FROZEN_LAYERS:
+        return _frozen[runtime][:count] if count else []
+    upper = _build(weights, adapters, range(FROZEN_LAYERS, LAYERS), runtime)
+    return [*_frozen[runtime], *upper][:count]
+
+
+def _build(weights: Weights, adapters: Weights, indexes: range, runtime: Runtime) -> list[Layer]:
+    converted = _converted(weights, adapters, indexes) if runtime.eight_bit else {}
 
     def in_floating_point(index: int) -> Layer:
         maps = {
@@ -70,15 +83,15 @@ def build_layers(weights: Weights, adapters: Weights, count: int, runtime: Runti
         }
         return Layer(weights, index, converted[f"{index}.positions"].to(runtime.dtype), maps)
 
-    return on_all_cores(in_bytes if runtime.eight_bit else in_floating_point, range(count))
+    return on_all_cores(in_bytes if runtime.eight_bit else in_floating_point, indexes)
 
 
-def _converted(weights: Weights, adapters: Weights) -> Weights:
+def _converted(weights: Weights, adapters: Weights, indexes: range) -> Weights:
     """Return the 8-bit form of the weights, from the cache if it is there and whole."""
     sample = {"classifier.weight": weights["classifier.weight"]}  # tells encoders apart
     measured = shipped.verified(ACTIVATIONS).read_bytes()
     source = hashlib.sha256(save({**sample, **adapters}) + measured).hexdigest()
-    path = cache_folder() / f"int8-v{_CONVERSION_VERSION}-{source[:16]}.safetensors"
+    path = cache_folder() / f"int8-v{_CONVERSION_VERSION}-{indexes[0]}-{source[:16]}.safetensors"
     checksum = path.with_suffix(".sha256")
     with suppress(OSError):
         if not damage_in(path.parent, {path.name: checksum.read_text("ascii", "replace")}):
@@ -92,7 +105,7 @@ def _converted(weights: Weights, adapters: Weights) -> Weights:
             parts |= {f"{index}.{name}.{part}": value for part, value in quantised.items()}
         return parts
 
-    layers = on_all_cores(convert, range(LAYERS))
+    layers = on_all_cores(convert, indexes)
     converted = {name: value for parts in layers for name, value in parts.items()}
     with suppress(OSError):  # a read-only cache only costs the conversion at each start
         write_tensors(path, converted)

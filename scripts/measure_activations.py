@@ -11,17 +11,13 @@ from pathlib import Path
 
 import torch
 
-from factcheck.alignment.aligner import Aligner
-from factcheck.alignment.reader import Reader
 from factcheck.evaluation.gold import labelled_sets
 from factcheck.graph_models import weights_file
 from factcheck.graph_models.encoder import Encoder, load_tokenizer
 from factcheck.graph_models.pairs import make_pair
 from factcheck.graph_models.runtime import ACTIVATIONS, Runtime
 from factcheck.graph_models.tensor_files import write_tensors
-from factcheck.references import ReferenceCache
-from factcheck.system import plugins
-from factcheck.text.segment import segment
+from factcheck.graph_models.training.examples import alignments_of
 
 ROWS_A_SET = 8
 moments = defaultdict(list)
@@ -32,16 +28,18 @@ def recorded(name, linear, states):
     return linear(states)
 
 
+alignments = [
+    alignment
+    for _, rows in labelled_sets([Path(sys.argv[1])])
+    for row, _ in random.Random(0).sample(rows, ROWS_A_SET)
+    for alignment in alignments_of(row)[:2]
+]
+# Only now, since the tagger reads through the same lower layers.
 encoder = Encoder(weights_file.load_weights(weights_file.SHIPPED).adapters, runtime=Runtime())
 for index, layer in enumerate(encoder.layers):
     layer.maps = {key: partial(recorded, f"{index}.{key}", f) for key, f in layer.maps.items()}
-aligner, tokenizer = Aligner(plugins.shared("extractor", "openie")), load_tokenizer()
-for _, rows in labelled_sets([Path(sys.argv[1])]):
-    for row, _ in random.Random(0).sample(rows, ROWS_A_SET):
-        references = ReferenceCache().load(row.context, row.kg)
-        reading = Reader(aligner, row.question, references).add(segment(row.response))
-        for alignment in reading.alignments[:2]:
-            encoder.states(make_pair(tokenizer, alignment).ids)
+for alignment in alignments:
+    encoder.states(make_pair(load_tokenizer(), alignment).ids)
 measured = {}
 for name, seen in moments.items():
     mean, square = torch.stack(seen).mean(0)

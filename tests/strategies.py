@@ -11,6 +11,7 @@ PIECES = [
     *["|", " | ", "\n|---|---|\n", "\n--- | ---\n", "[1]", "[a](https://example.com/x)", "(", ")"],
     *["Sure! ", "I hope this helps", "Based on the passage, ", "I'm sorry", "Here are the steps:"],
     *["é", "🌉", "橋", "。", "\u00a0", "\u2028", "&amp;", "\\*", "<br>", '"', "İ", "ß", "²", "٣"],
+    *['{"a": ', '"b"', "}", "[]", '[{"c": 1}]', ': {"d": true}', "```json\n", " [1, 2]", "👍"],
     "word " * 130,
 ]
 

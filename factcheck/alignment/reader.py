@@ -1,21 +1,29 @@
 """From a response and its references to claim graphs with evidence: all that precedes scoring."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from ..claims.asides import Aside, Triage
+from ..claims.conversation import Conversation, asked_in
 from ..claims.coverage import cover
+from ..claims.tags import Tagger
+from ..claims.triage import Aside, Triage
 from ..errors import InputError
-from ..references.index import index_terms
+from ..references.index import TextReference, index_terms
 from ..system.limits import MAX_STATEMENT
-from ..text.language import is_foreign
 from ..text.rewrite import Span, overlap
 from ..text.terms import terms_of
 from ..types import Alignment, ClaimGraph, Document, Query, Reference, Role, Sentence
 from .aligner import Aligner
+from .citations import Citation, Citations, edges_under
+from .code_names import CodeNames
 from .evidence import BUDGET, FIRST_BUDGET, weigh_all
+from .faults import Fault
+from .lookups import false_silence, is_readable
+from .narrowing import narrowed
+from .tool_calls import outcome_for
+
+_TURNS = 4
 
 
 class Search(NamedTuple):
@@ -26,16 +34,32 @@ class Search(NamedTuple):
     budget: int
 
 
+class Cited(NamedTuple):
+    """A sentence beside only the sources that it cites, and the edges that they must support."""
+
+    sentence: Sentence
+    span: Span
+    alignment: Alignment
+    edges: list[int]
+
+
 @dataclass(frozen=True)
 class Reading:
-    """A response, divided into what is scored, what is set aside and what cannot be read."""
+    """A response, divided into what is scored, what is set aside and what is plainly wrong."""
 
-    alignments: list[Alignment]
-    searches: list[Search]
-    """What each alignment came from."""
-    asides: list[Aside]
-    foreign: list[Sentence]
     roles: Collection[Role]
+    alignments: list[Alignment] = field(default_factory=list)
+    searches: list[Search] = field(default_factory=list)
+    """What each alignment came from."""
+    asides: list[Aside] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    cited: list[Cited] = field(default_factory=list)
+
+
+class _Part(NamedTuple):
+    whole: Sentence
+    kept: Sentence | None
+    citations: list[Citation]
 
 
 class Reader:
@@ -44,17 +68,23 @@ class Reader:
     def __init__(
         self,
         aligner: Aligner,
+        tagger: Tagger,
         question: str | None,
         references: Sequence[Reference],
+        conversation: Conversation | None = None,
         only: Sequence[Span] | None = None,
     ) -> None:
         self._only, self._identity = only, object()
-        self._aligner, self._question, self._references = aligner, question, references
+        self._aligner, self._tagger = aligner, tagger
+        self._question, self._references = question or "", references
+        self._conversation = conversation or Conversation()
         self._trusted = [each for each in references if each.role != "user"] or references
-        acted = any(each.acted for each in references)
-        self._triage = Triage(question, partial(weigh_all, references), acted)
+        said = " ".join([self._question[-2000:], *self._conversation.turns[-2 * _TURNS :]])
+        self._said = index_terms(said[-20_000:])
+        self._triage = Triage(tagger, question, self._knows)
+        self._citations, self._code = Citations(references), CodeNames(references, said)
         self._sentences: list[Sentence] = []
-        self._statements: list[str] = []
+        self._searches: list[Search] = []
         self._memory: dict[object, Any] = {}
 
     @property
@@ -63,70 +93,113 @@ class Reader:
         return len(self._trusted) < len(self._references)
 
     def add(self, sentences: Sequence[Sentence]) -> Reading:
-        known = len(self._sentences)
-        asides, foreign = self._sort(sentences)
-        searches = []
-        # The earlier sentences go in again, because pronouns point back to them.
-        document = Document(tuple(self._sentences), self._question, self._memory)
-        for graph in self._aligner.extract([document])[0][known:]:
-            wanted = self._is_wanted(graph.sentence)
-            if self._triage.is_title(graph):
-                asides += [Aside((graph.sentence.start, graph.sentence.end), "heading")] * wanted
-            else:
-                searches += [self._search(cover(graph))] * wanted
-        roles = {each.role for each in self._references}
-        return Reading(
-            self._align(searches, self._trusted), searches, sorted(asides), foreign, roles
-        )
+        reading = Reading({each.role for each in self._references})
+        parts = self._sort(sentences, reading)
+        graphs = iter(self._extract([part.kept for part in parts if part.kept]))
+        for whole, kept, citations in parts:
+            if kept:
+                self._searches.append(self._search(cover(next(graphs))))
+            if self._is_wanted(whole):
+                reading.searches.extend(self._searches[-1:] if kept else ())
+                self._follow(whole, citations, reading)
+        reading.alignments.extend(self._align(reading.searches, self._trusted))
+        reading.asides.sort()
+        return reading
 
     def align_with_the_user(self, searches: Sequence[Search]) -> list[Alignment]:
         return self._align(searches, self._references)
 
-    def _sort(self, sentences: Sequence[Sentence]) -> tuple[list[Aside], list[Sentence]]:
-        """Keep what is to be checked. Return what is set aside, and what is not English."""
-        asides: list[Aside] = []
-        foreign: list[Sentence] = []
-        for sentence in sentences:
-            kept, set_aside = self._triage.split(sentence)
-            asides += set_aside if self._is_wanted(sentence) else []
-            if kept and len(kept.text) > MAX_STATEMENT:
-                raise InputError(
-                    f"The table row or JSON field at character {kept.start:,} has "
-                    f"{len(kept.text):,} characters with its headers or key, and the limit is "
-                    f"{MAX_STATEMENT:,}. Shorten them."
+    def _knows(self, terms: Collection[str]) -> Collection[str]:
+        return {*weigh_all(self._references, terms), *self._said.intersection(terms)}
+
+    def _sort(self, sentences: Sequence[Sentence], reading: Reading) -> list[_Part]:
+        """Note what is set aside or plainly wrong, and return what is left of each sentence."""
+        sentences = list(map(self._citations.without_lists_of_sources, sentences))
+        parts = []
+        for whole, (kept, asides, stretches) in zip(
+            sentences, self._triage.sort(sentences), strict=True
+        ):
+            _require_short(kept or whole)
+            faults = list(self._code.faults(whole))
+            if whole.kind != "code" and not is_readable(whole.text, self._references):
+                kept, asides, stretches = None, [], ()
+                span = whole.start, whole.end
+                faults = [Fault(whole, span, "unsupported", "language not supported")]
+            faults += false_silence(whole, stretches, self._trusted, self._tagger)
+            if self._is_wanted(whole):
+                reading.faults.extend(faults)
+                reading.asides.extend(
+                    aside
+                    for aside in asides
+                    if not any(overlap(aside.span, f.span) for f in faults)
                 )
-            if kept and not is_foreign(kept.text):
-                self._sentences.append(kept)
-            elif kept and self._is_wanted(kept):
-                foreign.append(kept)
-        return asides, foreign
+            parts.append(_Part(whole, kept, self._citations.find(whole, stretches)))
+        return parts
+
+    def _extract(self, sentences: Sequence[Sentence]) -> list[ClaimGraph]:
+        known = len(self._sentences)
+        self._sentences += sentences
+        # The earlier sentences go in again, because pronouns point back to them.
+        turns = self._conversation.turns[-_TURNS:]
+        # Late in a conversation, words that ask nothing are an answer, not a prompt.
+        asked = asked_in(self._question, self._tagger) or self._question * (len(turns) < 2)
+        document = Document(tuple(self._sentences), asked or None, self._memory, turns)
+        return self._aligner.extract([document])[0][known:]
+
+    def _search(self, graph: ClaimGraph) -> Search:
+        asked = self._question[-500:]
+        if not self._searches:
+            graph = narrowed(graph, [*self._conversation.own[-_TURNS:], asked], self._trusted)
+        # The opening sentence usually names the topic; the last one, what is in focus.
+        before = self._searches[:1] + self._searches[-1:]
+        earlier = dict.fromkeys(search.query.statement for search in before)
+        subjects = dict.fromkeys(edge.subject.text for edge in graph.edges[:2])
+        # A bare "yes" or "that one" means what was offered in the turn before it.
+        offered = [turn[-300:] for turn in self._conversation.turns[-2:-1]]
+        background = " ; ".join([*subjects, *earlier, *offered, asked])
+        # A relation that the extractor names itself, as REBEL does Wikidata's, is sought by name.
+        named = " ".join(edge.relation.text for edge in graph.edges if not edge.relation.span)
+        terms = index_terms(graph.statement.text).union(terms_of(named))
+        query = Query(graph.statement.text, terms, background, asked)
+        return Search(graph, query, BUDGET if self._searches else FIRST_BUDGET)
 
     def _align(
         self, searches: Sequence[Search], references: Sequence[Reference]
     ) -> list[Alignment]:
         queries = [search.query for search in searches]
         retrievals = zip(*(each.retrieve(queries) for each in references), strict=True)
-        return [
-            replace(
-                self._aligner.align(graph, query, found, references, budget),
-                response=self._identity,
-            )
-            for (graph, query, budget), found in zip(searches, retrievals, strict=True)
-        ]
+        alignments = []
+        for (graph, query, budget), found in zip(searches, retrievals, strict=True):
+            outcome = outcome_for(graph.sentence, self._conversation.calls)
+            offered = [*found, *(each.retrieve([query])[0] for each in outcome)]
+            alignment = self._aligner.align(graph, query, offered, [*references, *outcome], budget)
+            alignments.append(replace(alignment, response=self._identity))
+        return alignments
+
+    def _follow(self, sentence: Sentence, citations: Sequence[Citation], reading: Reading) -> None:
+        """Set the words that each citation answers for beside the sources that it names."""
+        search = self._searches[-1] if self._searches else None
+        for citation in citations:
+            if not citation.facts:
+                fault = Fault(sentence, citation.span, "unsupported", "source not found")
+                reading.faults.append(fault)
+            elif search and (edges := edges_under(citation, citations, sentence, search.graph)):
+                cited = TextReference(citation.facts)
+                words = terms_of(" ".join(search.graph.edges[at].text for at in edges))
+                # Where the cited sources have every word that any source has, they were read.
+                if weigh_all(self._references, words).keys() - cited.weigh(words).keys():
+                    (alignment,) = self._align([search], [cited])
+                    reading.cited.append(Cited(sentence, citation.span, alignment, edges))
 
     def _is_wanted(self, sentence: Sentence) -> bool:
         whole = sentence.start, sentence.end
         return self._only is None or any(overlap(whole, span) for span in self._only)
 
-    def _search(self, graph: ClaimGraph) -> Search:
-        budget = BUDGET if self._statements else FIRST_BUDGET
-        # The opening sentence usually names the topic; the last one, what is in focus.
-        earlier = dict.fromkeys(self._statements[:1] + self._statements[-1:])
-        subjects = dict.fromkeys(edge.subject.text for edge in graph.edges[:2])
-        asked = (self._question or "")[-500:]
-        background = " ; ".join([*subjects, *earlier, asked])
-        self._statements.append(graph.statement.text)
-        # A relation that the extractor names itself, as REBEL does Wikidata's, is sought by name.
-        named = " ".join(edge.relation.text for edge in graph.edges if not edge.relation.span)
-        terms = index_terms(graph.statement.text).union(terms_of(named))
-        return Search(graph, Query(graph.statement.text, terms, background, asked), budget)
+
+def _require_short(sentence: Sentence) -> None:
+    if len(sentence.text) > MAX_STATEMENT and sentence.kind != "code":
+        raise InputError(
+            f"The table row or JSON field at character {sentence.start:,} has "
+            f"{len(sentence.text):,} characters with its headers or key, and the limit is "
+            f"{MAX_STATEMENT:,}. Shorten them."
+        )

@@ -10,8 +10,9 @@ from ..text.rewrite import hull
 from ..text.segment import segment
 from ..text.terms import NEGATION
 from ..types import Document, Extractor
-from .asides import Triage
 from .coverage import cover
+from .tags import Tagger
+from .triage import Triage
 
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
 _OURS = "urn:factcheck-kg:"
@@ -30,11 +31,12 @@ class Extracted(NamedTuple):
     sentence: str
 
 
-def extract_triples(extractor: Extractor, text: str, source: str) -> Iterator[Extracted]:
-    triage = Triage(None, lambda terms: terms)
-    sentences = [kept for sentence in segment(text) if (kept := triage.split(sentence)[0])]
-    for graph in extractor.extract([Document(sentences)])[0]:
-        for edge in () if triage.is_title(graph) else cover(graph).edges:
+def extract_triples(
+    extractor: Extractor, tagger: Tagger, text: str, source: str
+) -> Iterator[Extracted]:
+    parts = Triage(tagger, None, lambda terms: terms).sort(segment(text))
+    for graph in extractor.extract([Document([each.kept for each in parts if each.kept])])[0]:
+        for edge in cover(graph).edges:
             subject, relation, value = (phrase.text for phrase in edge.phrases)
             marks = edge.negated, edge.modality, edge.attribution
             start, end = graph.sentence.locate(hull(edge.adds))

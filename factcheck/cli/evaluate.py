@@ -22,7 +22,7 @@ from ..system.progress import track
 from . import options
 
 
-def _sets(
+def read_sets(
     paths: Sequence[Path], context: list[Path] | None, kg: list[str] | None
 ) -> list[tuple[str, list[Labelled]]]:
     entries = {each for path in paths if path.is_dir() for each in path.iterdir()}
@@ -51,7 +51,7 @@ def evaluate(
     weights: options.WeightsOption = None,
 ) -> None:
     """Measure the checker on labelled rows, and list its errors."""
-    sets = _sets(paths, context, kg)
+    sets = read_sets(paths, context, kg)
     checker = Checker(
         **options.settings(context, kg, extractor, scorer, preset, threshold, weights)
     )
@@ -116,7 +116,7 @@ def calibrate(
             f"The false-alarm rate is {false_alarm_rate:g}. "
             "Give a share between 0 and 1, such as 0.05."
         )
-    rows = [row for _, found in _sets(paths, context, kg) for row in found]
+    rows = [row for _, found in read_sets(paths, context, kg) for row in found]
     threshold_for(
         [1.0 for _, gold in rows if not gold.hallucinated], false_alarm_rate
     )  # fail early

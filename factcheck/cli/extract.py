@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..checker import DEFAULT_EXTRACTOR
+from ..checker import DEFAULT_EXTRACTOR, TAGGER
 from ..claims.combined import extractor_named
 from ..claims.export import extract_triples, turtle
 from ..errors import InputError
@@ -49,7 +49,9 @@ def extract(
     model = extractor_named(extractor)
     with plugins.blamed("Extracting"):
         triples = [
-            triple for name, text in texts.items() for triple in extract_triples(model, text, name)
+            triple
+            for name, text in texts.items()
+            for triple in extract_triples(model, plugins.shared("tagger", TAGGER), text, name)
         ]
     if not triples:
         raise InputError("The text claims nothing, so it has no graph. Give text that does.")

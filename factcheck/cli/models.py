@@ -8,13 +8,14 @@ from typing import Annotated
 import typer
 
 from ..checker import DEFAULT_EXTRACTOR, DEFAULT_SCORER, Checker
-from ..errors import InputError
-from ..evaluation.gold import Labelled, labelled_sets
+from ..evaluation.gold import Labelled
 from ..references.loading import listed
 from ..system import plugins
 from ..system.checksums import forget_verified
 from ..system.downloads import cache_folder
 from . import options
+from .evaluate import read_sets
+from .outputs import require_no_input, require_replaceable
 
 
 def download(
@@ -56,13 +57,13 @@ def train(
     seed: int = 0,
 ) -> None:
     """Tune the graph scorer on labelled rows. Run again, an interrupted run resumes."""
-    if output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"{output}: cannot be written. Name a file in a folder that exists.")
+    require_no_input(output, paths, context or (), kg or ())
+    require_replaceable(output, "weights file")
     sets = [
         (name, [_with_references(row, context or [], kg or []) for row in rows])
-        for name, rows in labelled_sets(paths)
+        for name, rows in read_sets(paths, context, kg)
     ]
-    folder = work or output.with_name(f"{output.name}.work")
+    folder = work or output.with_name(f"{output.name}.factcheck-work")
     plugins.load("trainer", "gnn")(sets, output, folder, seed, tune=not from_scratch)
     if work is None:
         shutil.rmtree(folder)

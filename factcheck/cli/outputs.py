@@ -16,6 +16,7 @@ _MARKS = {
     "table of findings": rb'\A\xef\xbb\xbf"id","verdict","reason","score","words",',
     "SARIF log": rb'"driver": \{\s*"name": "factcheck"',
     "JUnit report": rb'\A<\?xml [^>]*>\s*<testsuite name="factcheck"',
+    "weights file": rb'"__metadata__":\{"factcheck"',
 }
 """How each of our outputs opens."""
 

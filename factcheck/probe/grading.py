@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from ..claims.asides.wordings import OPENINGS
 from ..references.kg.catalog import key_of
 from ..text.terms import FUNCTION_WORDS, NEGATION
 from ..text.yes_no import read_yes_no
@@ -18,8 +17,15 @@ _THINKING = re.compile(r"(?s)<think>.*?(?:</think>|\Z)")
 _OPENING = re.compile(
     r"(?i)\W*(?:(?:(?:I'm |I am )?sorry(?: for \w+ \w+)?|unfortunately|I'm afraid)\W+(?:but )?)?"
 )
+# A probe loads no model of ours, and its prompt says how to abstain, so a pattern reads that.
 _NO_IDEA = re.compile(
     r"(?i)(?:unknown|unsure|not sure|no idea|(?:no, I )?(?:do not|don't) know|n/a"
+    r"|(?:I(?:'m| am| was)? |it(?:'s| is) )?(?:unable|not able|impossible|not possible|cannot|can't"
+    r"|can not|could ?n[o']t)(?: to)? (?:\w+ly )?(?:find|answer|say|tell|determine|confirm|verify"
+    r"|provide|help|give)|I(?:'m| am) (?:not (?:\w+ )?(?:sure|certain|aware)|unsure)"
+    r"|I (?:(?:do|did) ?n[o']t (?:know|see|find|have)|have no)"
+    r"|(?:there(?: is|'s) )?(?:no|not enough|insufficient) (?:\w+ )?(?:information|mention)"
+    r"|the (?:\w+ ){1,3}do(?:es)? ?n[o']t (?:mention|say|state|specify|provide|contain|include)"
     r"|as an? (?:\w+[ -]){0,2}(?:AI|assistant|model))\b"
 )
 _LETTER = re.compile(
@@ -42,7 +48,7 @@ class Grader:
         text = _THINKING.sub("", reply).replace("’", "'").strip()
         opening = _OPENING.match(text)
         start = text[opening.end() :] if opening else text
-        if _NO_IDEA.match(start) or OPENINGS["abstention"].match(start):
+        if _NO_IDEA.match(start):
             return Grade("abstained")
         if not start:
             return Grade("unreadable")

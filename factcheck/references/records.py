@@ -13,10 +13,12 @@ from uuid import UUID
 from ..errors import InputError
 from ..system.limits import MAX_DEPTH
 from ..text.segment import segment
+from ..text.structured import is_json
 from ..text.terms import words_of_key
 from ..types import Fact
 from ..values.labels import is_unit_of, move_unit, with_unit
 from ..values.spelling import is_time_range, spell_out
+from .tool_results import ToolResult
 
 _NAME_KEYS = ("name", "title", "label", "product", "category", "tool", "type", "id")
 _NAMES_OF = "product item full display company business model plan".split()
@@ -33,7 +35,8 @@ def record_facts(record: Mapping[str, Any], place: str) -> Iterator[Fact]:
     """Yield the record's fields. `place` names it if it has no id of its own."""
     own_id = _first_key(record, _SOURCE_KEYS)
     source = str(record[own_id]) if own_id else place
-    yield from _object_facts(record, source, (), ())
+    topic = (record.call,) if isinstance(record, ToolResult) else ()
+    yield from _object_facts(record, source, (), topic)
 
 
 def _first_key(record: Mapping[str, Any], wanted: Sequence[str]) -> str | None:
@@ -132,7 +135,9 @@ def _facts(
                 else label
             )
             yield from _facts(item_label, item, source, (*path, f"[{index}]"), topic)
-    elif isinstance(value, str) and len(value) > _SHORT_VALUE:
+    elif isinstance(value, str) and value.startswith(('{"', "[{")) and is_json(value):
+        yield from _facts(label, json.loads(value), source, path, topic)
+    elif isinstance(value, str) and (len(value) > _SHORT_VALUE or ': {"' in value):
         for sentence in segment(value):
             span = sentence.start, sentence.end
             lead, text = _lead(inner), sentence.plain.source

@@ -1,4 +1,4 @@
-"""Finding extractors, scorers and trainers by name, ours as anyone else's."""
+"""Finding extractors, scorers, taggers and trainers by name, ours as anyone else's."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from ..errors import FactcheckError, PluginError, SettingsError
 
-Kind = Literal["extractor", "scorer", "trainer"]
+Kind = Literal["extractor", "scorer", "tagger", "trainer"]
 
 _instances: dict[tuple[Kind, str], Any] = {}
 _lock = RLock()  # one plug-in may ask for another

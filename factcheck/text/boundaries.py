@@ -8,7 +8,7 @@ LOOKAHEAD = 16
 MAX_SENTENCE = 600
 """A longer run is cut at a clause, so that every word reaches a model and none is truncated."""
 
-_CANDIDATE = re.compile(r"\n|[.!?…]+[\"'”’)\]*_]*(?: ?\[\d{1,2}\])*(?=\s)|[。！？]")
+_CANDIDATE = re.compile(r"\n|[.!?…]+[\"'”’)\]*_]*(?: ?\[\d{1,2}\])*(?=\s)|[。！？]|:(?= [{]\")")
 # Inline code or a link's label. A backtick that an apostrophe closes was a quotation mark.
 _OPEN_SPAN = re.compile(r"`[^`']*$|\[[^\]]*$")
 _LAST_WORD = re.compile(r"[\w.]*$")

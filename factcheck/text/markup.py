@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator
 
 from .rewrite import Edit
+from .terms import FUNCTION_WORDS
 
+_WORD_BEFORE = re.compile(r"(?:\w+|[:=])\Z")
 _MARKUP = re.compile(
     r"""
       (?P<link>!?\[(?P<label>[^\[\]\n]*)\]\(<?(?P<target>(?:[^\s()<>]|\([^\s()]*\))+)>?
@@ -44,5 +46,13 @@ def markup_edits(source: str, offset: int = 0) -> Iterator[Edit]:
             yield Edit(start, end, html.unescape(match["entity"]))
         elif match["space"]:
             yield Edit(start, end, " ")
-        elif not match["url"]:
+        elif not match["url"] and not (match["citation"] and _may_be_data(match)):
             yield Edit(start, end, "")
+
+
+def _may_be_data(mark: re.Match[str]) -> bool:
+    """Tell "ports [21, 23]" and "set it to [8]" from "opened in 1974 [2]" and "opened.[1, 2]"."""
+    before = _WORD_BEFORE.search(mark.string, max(0, mark.start() - 20), mark.start())
+    if not before or not re.fullmatch(r" \[\d.*", mark[0]):
+        return False
+    return not mark[0][2:-1].isdigit() or before[0].lower() in FUNCTION_WORDS | {":", "="}

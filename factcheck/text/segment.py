@@ -6,22 +6,24 @@ from functools import partial
 
 from .boundaries import LOOKAHEAD, MAX_SENTENCE, find_end
 from .markup import markup_edits
-from .rewrite import Edit, Rewrite, Span
-from .sentence import Sentence, SentenceKind
-from .structured import JSON_START, is_json, json_sentences
+from .rewrite import Edit, Rewrite
+from .sentence import Sentence, SentenceKind, says_something
+from .structured import JSON_START, json_end, json_sentences
+from .table_rows import cell_texts, table_row
 
 _BLANK = re.compile(r"\s*")
-_FENCE = re.compile(r"(`{3,}|~{3,})([\w+#.-]*)[^\S\n]*")
+# After the language may come attributes, such as title="app.py" or {2-4}.
+_FENCE = re.compile(r"(`{3,}(?=[^`]*$)|~{3,})\s*(?:\{\.?)?([\w+#.-]*)(.*)")
 _MARKER = re.compile(
     r"(?:> ?){0,4}(?:(?P<heading>#{1,6}) +|(?P<bullet>[-*+] +(?:\[[ xX]\] )?|[•◦▪] *)"
     r"|(?P<number>(?:\d{1,2} ?[.)]|Step \d{1,2}[:.]) +)(?=\S))?"
 )
 _TABLE_RULE = re.compile(r"\n[ |]{0,4}:?-+:? *\||\n[ |]{0,4}:?-{3}")
-_CELL = re.compile(r"(?:\\\||[^|])*")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]+[^*_.!]\1:?")
 _CODE_SIGNS = re.compile(
     r"[{}=<>\\]|;$|\w\(|\w\[|^[$#/\"']|(?<!\S)--?[a-z]|\w_\w|^[A-Z]{3,} [A-Z*]"
 )
+_WORDS_IN_A_ROW = re.compile(r"(?![#/]|\$ ).*?\b[A-Za-z]+(?: [a-z]+){2}\b")
 _PROSE_LANGUAGES = frozenset({"", "text", "txt", "plain", "plaintext", "markdown", "md"})
 _MAX_LEAD = 200
 
@@ -46,6 +48,7 @@ class Segmenter:
         self._introductions: list[tuple[int, str]] = []  # by indent; prose is -1
         self._indent = 0
         self._level = 0
+        self._next_json_try = 0
 
     def feed(self, piece: str) -> list[Sentence]:
         """Take more text and return the sentences that it completes."""
@@ -76,13 +79,13 @@ class Segmenter:
         start = self._skip_blank(self._position)
         if start == len(text) or not self._settled(start):
             return False
-        if self._reads_json and self._kind is None and JSON_START.match(self._ahead(start)):
-            # Only the whole text can show that it is JSON, so it is held to the end.
-            if self._closed and is_json(text):
-                sentences += json_sentences(text, self._offset, partial(segment, reads_json=False))
-                self._position = len(text)
-            if not self._closed or self._position:
+        if self._may_be_json(start) and (end := self._json_end(start)) != start:
+            if end is None:
                 return False
+            split = partial(segment, reads_json=False)
+            sentences += json_sentences(text[start:end], self._offset + start, split)
+            self._position, self._kind = end, "prose"
+            return True
         gap = text[self._position : start]
         new_line = self._kind is None or "\n" in gap
         window = text[start : start + MAX_SENTENCE]
@@ -111,9 +114,27 @@ class Segmenter:
         hidden = marker.end() if marker["number"] or "x" in marker[0].lower() else 0
         start += marker.end() - hidden
         source = text[start:end].rstrip()
-        if any(character.isalnum() for character in source):
+        if says_something(source):
             sentences.append(self._sentence(start, source, hidden, whole_line=new_line))
         return True
+
+    def _may_be_json(self, start: int) -> bool:
+        language = self._fence[1] if self._fence else ""
+        is_data = language in _PROSE_LANGUAGES or language.startswith("json")
+        return self._reads_json and is_data and bool(JSON_START.match(self._ahead(start)))
+
+    def _json_end(self, start: int) -> int | None:
+        """Return where the JSON at `start` ends, `start` if it is none, or None to wait."""
+        arrived = len(self._text) - start
+        # Tried less often as it grows, or a long stream would be parsed once for each piece.
+        if arrived < self._next_json_try and not self._closed:
+            return None
+        end, searched = json_end(self._text, start)
+        if not self._closed and searched + LOOKAHEAD > len(self._text):
+            self._next_json_try = arrived + arrived // 16
+            return None
+        self._next_json_try = 0
+        return end
 
     def _ahead(self, position: int) -> str:
         return self._text[position : position + LOOKAHEAD]
@@ -162,55 +183,32 @@ class Segmenter:
         sentence = Sentence(self._offset + start, Rewrite(line), "code")
         if fence and not self._fence:
             self._fence = fence[1], fence[2].lower()
-        elif fence and self._fence and line.startswith(self._fence[0]):
+        elif fence and self._fence and line == fence[1] and line.startswith(self._fence[0]):
             self._fence = None
         elif "|" in line and (line.startswith("|") or (in_table and not self._fence)):
-            sentence = self._row(sentence, start + len(line))
+            sentence = self._row(start, line)
         elif not self._fence or _is_prose(line, self._fence[1]):
             return False
         self._position = start + len(line)
         self._kind = "row" if sentence.kind != "code" else "prose"
-        if any(character.isalnum() for character in line):
+        if says_something(line):
             sentences.append(sentence)
         return True
 
-    def _row(self, sentence: Sentence, end: int) -> Sentence:
-        source = sentence.plain.source
-        spans = _cell_spans(source)
-        texts = [Rewrite(source[a:b], markup_edits(source[a:b])).text for a, b in spans]
-        if _TABLE_RULE.match(self._ahead(end).lstrip(" \r")):
-            self._columns = texts
-            return replace(sentence, kind="header")
-        edits: list[Edit] = []
-        cells: list[tuple[str, Span]] = []
-        read = written = 0
-        columns = (self._columns or []) + [""] * len(spans)
-        for (start, stop), text, column in zip(spans, texts, columns, strict=False):
-            if any(character.isalnum() or character in "✓✔✅✗✘❌" for character in text):
-                joint = ("; " if cells else "") + (f"{column}: " if column else "")
-                edits += Edit(read, start, joint), *markup_edits(source[start:stop], start)
-                written += len(joint) + len(text)
-                cells.append((column, (written - len(text), written)))
-                read = stop
-        plain = Rewrite(source, [*edits, Edit(read, len(source), "")])
-        return Sentence(sentence.start, plain, "row", self._lead(), tuple(cells))
-
-
-def _cell_spans(row: str) -> list[Span]:
-    spans = []
-    position = int(row.startswith("|"))
-    while position < len(row) and (cell := _CELL.match(row, position)):
-        start = cell.end() - len(cell[0].lstrip())
-        spans.append((start, start + len(cell[0].strip())))
-        position = cell.end() + 1
-    return spans
+    def _row(self, start: int, line: str) -> Sentence:
+        if _TABLE_RULE.match(self._ahead(start + len(line)).lstrip(" \r")):
+            self._columns = cell_texts(line)
+            return replace(table_row(self._offset + start, line, [], self._lead()), kind="header")
+        return table_row(self._offset + start, line, self._columns or [], self._lead())
 
 
 def _is_prose(line: str, language: str) -> bool:
     """Say whether a fenced line reads as words, so that a fence cannot hide a claim."""
+    words = line.lstrip("-*> ").split()
+    if language in _PROSE_LANGUAGES and _WORDS_IN_A_ROW.match(line) and line.endswith((".", "!")):
+        return True
     if _CODE_SIGNS.search(line):
         return False
-    words = line.lstrip("-*> ").split()
     if len(words) >= 3 and line.endswith((".", "!")):
         return True
     return (

@@ -1,9 +1,11 @@
 """A sentence, and its way back to the text that it came from."""
 
-from dataclasses import dataclass
-from typing import Literal
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
-from .rewrite import Rewrite, Span
+from .rewrite import Edit, Rewrite, Span
 
 SentenceKind = Literal["prose", "item", "row", "heading", "header", "code"]
 
@@ -19,6 +21,12 @@ class Sentence:
     """The heading or introduction that it stands under."""
     cells: tuple[tuple[str, Span], ...] = ()
     """For a table row, each column's header and the place of its cell in `text`."""
+    answers: bool = False
+    """Whether it opens with a yes or no to the question."""
+    proposes: bool = False
+    """Whether it was a part of a question or a plan, as in "Shall I book a table for four?"."""
+    actions: tuple[Span, ...] = ()
+    """Where, in the original string, it says that something has been carried out."""
 
     @property
     def text(self) -> str:
@@ -32,3 +40,21 @@ class Sentence:
         """Turn a span of `text` into offsets in the original string."""
         start, end = self.plain.to_source(span)
         return self.start + start, self.start + end
+
+    def edited(self, edits: Iterable[Edit]) -> Self:
+        """Apply edits to `text`. The sentence keeps its way back."""
+        plain = self.plain
+        placed = [
+            Edit(*plain.to_source((start, end)), text)
+            for start, end, text in edits
+            if start < end or text
+        ]
+        return replace(self, plain=Rewrite(plain.source, [*placed, *plain.edits]))
+
+
+def says_something(text: str) -> bool:
+    """A word does, and so can an emoji or a tick. Punctuation and ruled lines do not."""
+    return any(
+        each.isalnum() or (unicodedata.category(each) == "So" and not "\u2500" <= each <= "\u25ff")
+        for each in text
+    )

@@ -1,4 +1,4 @@
-"""A JSON response as sentences, one for each value, so that it is checked like a record."""
+"""JSON in a text as sentences, one for each value, so that it is read like a record."""
 
 import json
 import re
@@ -9,12 +9,15 @@ from .rewrite import Edit, Rewrite
 from .sentence import Sentence
 from .terms import words_of_key
 
-JSON_START = re.compile(r'\{\s*"|\[\s*[{"]')
+JSON_START = re.compile(r'\{\s*(?:"|$)|\[\s*(?:[{"]|$)')
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _TOKEN = re.compile(
-    rf"(?:(?P<key>{_STRING})\s*:\s*)?(?:(?P<open>[{{\[])|(?P<value>{_STRING}|[\w.+-]+))|(?P<close>[}}\]])"
+    rf"(?:(?P<key>{_STRING})\s*:\s*)?(?:(?P<value>{_STRING}|[\w.+-]+|\[\s*\])|(?P<open>[{{\[]))"
+    r"|(?P<close>[}\]])"
 )
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
+_GOES_ON = re.compile(r" ?\w")
+_DECODER = json.JSONDecoder()
 _FLAGS = {"true": "yes", "false": "no"}
 _NAME_KEYS = ("name", "title", "product")
 _PROSE_LENGTH = 120
@@ -31,6 +34,18 @@ def is_json(text: str) -> bool:
         return isinstance(json.loads(text), dict | list)
     except (ValueError, RecursionError):
         return False
+
+
+def json_end(text: str, start: int) -> tuple[int, int]:
+    """Return where the JSON at `start` ends, or `start`, and how far the text was read for that."""
+    try:
+        end = _DECODER.raw_decode(text, start)[1]
+    except json.JSONDecodeError as error:
+        return start, len(text) if error.msg.startswith("Unterminated") else error.pos
+    except (ValueError, RecursionError):
+        return start, len(text)
+    # In `["a", "b"] are the choices`, the list is a part of its sentence.
+    return start if text[start] == "[" and _GOES_ON.match(text, end) else end, end
 
 
 def _unescapes(source: str, start: int, end: int) -> list[Edit]:
@@ -71,8 +86,9 @@ def _value_sentences(
     source, value = token[0], token["value"]
     quoted = value.startswith('"')
     start, end = token.start("value") - token.start() + quoted, len(source) - quoted
-    edits = [Edit(start, end, _FLAGS[value])] if value in _FLAGS else _unescapes(source, start, end)
-    if len(value) <= _PROSE_LENGTH and len(value.split()) <= 8:
+    words = "none" if value.startswith("[") else _FLAGS.get(value)
+    edits = [Edit(start, end, words)] if words else _unescapes(source, start, end)
+    if words or (len(value) <= _PROSE_LENGTH and len(value.split()) <= 8):
         label = f"{key}: " if key else ""
         plain = Rewrite(source, [Edit(0, start, label), *edits, Edit(end, len(source), "")])
         cells = ((key, (len(label), len(plain.text))),) if plain.text[len(label) :].strip() else ()

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from ..reports import Claim
-from ..types import Alignment, Judgement, Role, Sentence
+from ..alignment.faults import Fault
+from ..reports import Claim, Evidence
+from ..types import Alignment, Judgement, Role
 from .case import Case, Ruling
 from .citing import cite, shown
 from .explaining import explain
@@ -54,15 +55,17 @@ def _claim(case: Case, ruling: Ruling, score: float) -> Claim:
     )
 
 
-def foreign_claim(sentence: Sentence) -> Claim:
+def fault_claim(fault: Fault, score: float = 0.0) -> Claim:
+    sentence, (start, end) = fault.sentence, fault.span
     return Claim(
         subject="",
         relation="",
-        object=sentence.text,
-        start=sentence.start,
-        end=sentence.end,
+        object=sentence.plain.source[start - sentence.start : end - sentence.start],
+        start=start,
+        end=end,
         sentence=(sentence.start, sentence.end),
-        verdict="unsupported",
-        reason="language not supported",
-        score=0.0,
+        verdict=fault.verdict,
+        reason=fault.reason,
+        score=score,
+        evidence=[Evidence(text=f.text, source=f.source, role=f.role) for f in fault.evidence],
     )

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from ..text.rewrite import overlap
 from ..text.terms import fold, terms_of
+from .actions import action_without_result, unfinished_action
 from .case import Case, Ruling
 from .explaining import explain
-from .ranks import failed_result, lacks_a_result
 from .relations import has_ended, joins_strangers, other_ties, reversed_in
 from .value_rules import VALUE_RULES
 
@@ -55,18 +55,6 @@ def ambiguous_subject(case: Case) -> Ruling | None:
     return None
 
 
-def action_without_result(case: Case) -> Ruling | None:
-    if lacks_a_result(case.alignment, case.edge, case.roles):
-        return Ruling("unsupported", "no tool result", case.words)
-    return None
-
-
-def action_failed(case: Case) -> Ruling | None:
-    if failure := failed_result(case.alignment, case.edge):
-        return Ruling("contradicted", "evidence conflicts", case.words, [failure])
-    return None
-
-
 def not_scored(case: Case) -> Ruling | None:
     return Ruling("unsupported", "not checked", case.words) if case.judgement.error else None
 
@@ -90,7 +78,7 @@ RULES: tuple[Rule, ...] = (
     near_name,
     ambiguous_subject,
     action_without_result,
-    action_failed,
+    unfinished_action,
     not_scored,
     another_relation,
     unconnected_entities,

@@ -1,8 +1,9 @@
 """Low-rank adapters in the encoder's top layers, trained together with the graph network."""
 
+import copy
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,22 +14,22 @@ from torch.nn import functional
 
 from factcheck.system.progress import track
 
-from ..deberta import LAYERS, Layer, Projection, layer_matrices, layer_positions
+from ..deberta import FROZEN_LAYERS, LAYERS, Layer, Projection, layer_matrices, layer_positions
 from ..encoder import Encoder, load_weights
 from ..joint_graph import collate
 from ..linear import Linear
 from ..network import EdgeNetwork
 from ..runtime import best_runtime
 from ..tensor_files import write_tensors
+from ..weights_file import Trained
 from ..workers import on_all_cores
-from .examples import FROZEN_LAYERS
 from .loss import Bag, total_loss
 
 _RANK = 16
 _SCALE = 2.0
 _BAGS_A_STEP = 16
 _BAGS_A_CORE = 4
-_ADAPTER_RATE, _NETWORK_RATE = 6e-4, 8e-4
+_RATES, _FURTHER_RATES = (6e-4, 8e-4), (4e-4, 2e-4)  # of the adapters, and of the network
 _CHECKPOINT_STEPS = 50
 
 
@@ -46,7 +47,8 @@ class _FrozenMap(torch.autograd.Function):
 
 
 class _AdaptedLayers:
-    def __init__(self) -> None:
+    def __init__(self, start: Mapping[str, Tensor]) -> None:
+        self._start = start
         self.device, self._dtype, _ = best_runtime()
         weights = load_weights(self.device)
         self.parameters: dict[str, nn.Parameter] = {}
@@ -63,6 +65,9 @@ class _AdaptedLayers:
         outputs, inputs = weight.shape
         down = nn.Parameter((torch.randn(_RANK, inputs) / math.sqrt(3 * inputs)).to(weight))
         up = nn.Parameter(weight.new_zeros(outputs, _RANK))
+        if self._start:
+            down.data.copy_(self._start[f"{name}.down"])
+            up.data.copy_(self._start[f"{name}.up"].float() / _SCALE)
         self.parameters |= {f"{name}.down": down, f"{name}.up": up}
         forward = Linear(weight, bias, self._dtype)
         backward = Linear(weight.T.contiguous(), bias.new_zeros(inputs), self._dtype)
@@ -94,12 +99,15 @@ def rate_at(step: int, steps: int) -> float:
     return min((step + 1) / (steps / 20 + 1), 1 - step / steps)
 
 
-def fit_adapters(bags: Sequence[Bag], checkpoint: Path, seed: int) -> dict[str, Tensor]:
-    """Go once over `bags`, continuing from `checkpoint` if it exists."""
+def fit_adapters(
+    bags: Sequence[Bag], checkpoint: Path, seed: int, start: Trained | None = None
+) -> tuple[dict[str, Tensor], EdgeNetwork]:
+    """Go once over `bags`, from nothing or from `start`. A `checkpoint` that exists is resumed."""
     torch.manual_seed(seed)
-    layers, network, head = _AdaptedLayers(), EdgeNetwork(), Encoder(layers=0)
+    layers, head = _AdaptedLayers(start.adapters if start else {}), Encoder(layers=0)
+    network = copy.deepcopy(start.network) if start else EdgeNetwork()
     parameters = [*layers.parameters.values(), *network.parameters()]
-    rates = _ADAPTER_RATE, _NETWORK_RATE
+    rates = _FURTHER_RATES if start else _RATES
     optimizer = torch.optim.AdamW(
         [{"params": list(layers.parameters.values())}, {"params": list(network.parameters())}],
         fused=True,
@@ -129,7 +137,7 @@ def fit_adapters(bags: Sequence[Bag], checkpoint: Path, seed: int) -> dict[str, 
         optimizer.step()
         if (step + 1) % _CHECKPOINT_STEPS == 0 or step + 1 == steps:
             _store(checkpoint, parameters, optimizer)
-    return layers.adapters()
+    return layers.adapters(), network
 
 
 def _store(path: Path, parameters: Sequence[Tensor], optimizer: torch.optim.Optimizer) -> None:

@@ -12,19 +12,23 @@ from pathlib import Path
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file
-from tokenizers import Tokenizer
 
 from factcheck.alignment.aligner import Aligner
 from factcheck.alignment.reader import Reader
+from factcheck.claims.conversation import read_conversation
+from factcheck.claims.tags import Tagger
 from factcheck.errors import InputError, NoReferenceError
 from factcheck.evaluation.gold import Labelled
+from factcheck.inputs.rows import Row
 from factcheck.references import ReferenceCache
+from factcheck.references.loading import listed
 from factcheck.system import plugins
 from factcheck.system.cores import usable_cores
 from factcheck.system.progress import track
 from factcheck.text.segment import segment
+from factcheck.types import Alignment
 
-from ..deberta import LAYERS
+from ..deberta import FROZEN_LAYERS
 from ..encoder import CHECKSUM, Encoder, load_tokenizer
 from ..features import FEATURE_VERSION
 from ..joint_graph import Graph, joint_graph
@@ -32,7 +36,6 @@ from ..pairs import make_pair
 from ..tensor_files import write_tensors
 from .labels import is_located, targets_of
 
-FROZEN_LAYERS = LAYERS - 6
 _ROWS_A_SHARD = 100
 
 
@@ -55,25 +58,36 @@ class Response:
 
 
 @cache
-def _tools() -> tuple[Aligner, ReferenceCache, Tokenizer, Encoder]:
-    torch.set_num_threads(1)
+def _tools() -> tuple[Aligner, Tagger, ReferenceCache]:
     aligner = Aligner(plugins.shared("extractor", "openie"))
-    return aligner, ReferenceCache(), load_tokenizer(), Encoder(layers=FROZEN_LAYERS)
+    return aligner, plugins.shared("tagger", "lstm"), ReferenceCache()
+
+
+def alignments_of(row: Row) -> list[Alignment]:
+    """Read a row as the checker does. The user's words are in, since labels may rest on them."""
+    aligner, tagger, references = _tools()
+    conversation = read_conversation(listed(row.context), tagger, bool(row.kg))
+    try:
+        if not (loaded := references.load(conversation.context, row.kg)):
+            raise NoReferenceError('The row has no reference. Give "context" or "triples".')
+    except InputError as error:
+        raise type(error)(f"{row.place}: {error}") from None
+    reader = Reader(aligner, tagger, row.question, loaded, conversation)
+    reading = reader.add(segment(row.response))
+    if reader.holds_back_the_user:
+        return reader.align_with_the_user(reading.searches)
+    return reading.alignments
 
 
 def _write_shard(path: Path, rows: Sequence[Labelled]) -> None:
-    aligner, references, tokenizer, encoder = _tools()
+    torch.set_num_threads(1)
+    tokenizer, encoder = load_tokenizer(), Encoder(layers=FROZEN_LAYERS)
     # Edits of one text repeat most of its sentences, which are stored once.
     numbers: dict[object, int] = {}
     tensors: dict[str, torch.Tensor] = {}
     sentences: list[list[int]] = []
     for row, gold in rows:
-        try:
-            if not (loaded := references.load(row.context, row.kg)):
-                raise NoReferenceError('The row has no reference. Give "context" or "triples".')
-        except InputError as error:
-            raise type(error)(f"{row.place}: {error}") from None
-        alignments = Reader(aligner, row.question, loaded).add(segment(row.response)).alignments
+        alignments = alignments_of(row)
         targets = targets_of([each.claims for each in alignments], row.response, gold)
         sentences.append([])
         for alignment, (edges, blame) in zip(alignments, targets, strict=True):

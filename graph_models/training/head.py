@@ -11,13 +11,14 @@ from torch import Tensor, nn
 
 from factcheck.system.progress import track
 
+from ..deberta import FROZEN_LAYERS
 from ..encoder import Encoder
 from ..joint_graph import Graph, collate
 from ..network import EdgeNetwork
 from ..tensor_files import write_tensors
 from ..workers import on_all_cores
 from .adapters import rate_at
-from .examples import FROZEN_LAYERS, Response, digest
+from .examples import Response, digest
 from .loss import Bag, total_loss
 
 _SENTENCES_A_SHARD = 500

@@ -5,16 +5,14 @@ bot's usual fault is one wrong word in a short sentence, which only such pairs t
 """
 
 import random
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from factcheck.evaluation.gold import Labelled
 
-from .marks import mark, marked_row
+from .marks import mark, marked_row, versions
 
-_SLOT = re.compile(r"<([^</]*)/([^>]*)>")
 _FLAGS = (
     "autopay/autopay, roaming/roaming, insurance/insurance, priority_boarding/priority boarding, "
     "two_factor/two-factor sign-in, paperless_billing/paperless billing, premium/Premium"
@@ -35,19 +33,9 @@ def _rows_of(manual: str) -> Iterator[Labelled]:
         replies += [reply for _, said in entries for reply in said.split(" ;; ")]
     for reply in replies:
         question, _, wording = reply.rpartition(" ?? ")
-        for marked in _versions(wording):
+        for marked in versions(wording):
             row, gold = marked_row(marked, pages)
             yield Labelled(replace(row, question=question or None), gold)
-
-
-def _versions(wording: str) -> Iterator[str]:
-    def right(text: str) -> str:
-        return _SLOT.sub(r"\1", text)
-
-    yield right(wording)
-    for slot in _SLOT.finditer(wording):
-        before, after = right(wording[: slot.start()]), right(wording[slot.end() :])
-        yield from (before + mark(wrong) + after for wrong in slot[2].split("|"))
 
 
 def account_rows(count: int, seed: int) -> list[Labelled]:

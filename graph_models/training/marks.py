@@ -1,6 +1,7 @@
 """Writing a response with its faults marked, and turning the marks into gold spans."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from factcheck.evaluation.gold import Gold, GoldSpan, Labelled
@@ -8,6 +9,7 @@ from factcheck.inputs.rows import Row
 
 _CONTRADICTED, _UNSUPPORTED, _CLOSE = "\x01", "\x02", "\x03"
 _MARKED = re.compile(f"([{_CONTRADICTED}{_UNSUPPORTED}])(.*?){_CLOSE}")
+_SLOT = re.compile(r"<([^</]*)/([^>]*)>")
 
 
 def mark(text: str, contradicted: bool = False) -> str:
@@ -23,3 +25,15 @@ def marked_row(response: str, context: Any, triples: Any = None) -> Labelled:
     return Labelled(
         Row(response, None, context, triples), Gold(hallucinated=bool(spans), spans=spans)
     )
+
+
+def versions(wording: str) -> Iterator[str]:
+    """Fill every `<right/wrong>` slot rightly, and then each in turn wrongly."""
+
+    def right(text: str) -> str:
+        return _SLOT.sub(r"\1", text)
+
+    yield right(wording)
+    for slot in _SLOT.finditer(wording):
+        before, after = right(wording[: slot.start()]), right(wording[slot.end() :])
+        yield from (before + mark(wrong) + after for wrong in slot[2].split("|"))

@@ -39,7 +39,7 @@ _STRAY_ROWS, _ACCOUNT_ROWS = 600, 120
 _HELD_OUT_PERCENT = 15
 
 
-def _source(name: str, labelled: Labelled) -> str:
+def source_of(name: str, labelled: Labelled) -> str:
     # In factcg each claim stands twice, with and without its evidence.
     row = labelled.row
     return row.response if name == "factcg" else ascii((row.context, row.kg))
@@ -65,12 +65,12 @@ def split(
     for name, rows in sets:
         share = _SHARES.get(name, Share())
         rows = random.Random(seed).sample(rows, min(len(rows), share.rows or len(rows)))
-        rows.sort(key=lambda labelled: _source(name, labelled))
+        rows.sort(key=lambda labelled: source_of(name, labelled))
         sources = sorted(
-            {_source(name, row) for row in rows}, key=lambda key: crc32(f"{seed}{key}".encode())
+            {source_of(name, row) for row in rows}, key=lambda key: crc32(f"{seed}{key}".encode())
         )
         kept_back = set(sources[: max(1, len(sources) * _HELD_OUT_PERCENT // 100)])
-        held = [_source(name, row) in kept_back for row in rows]
+        held = [source_of(name, row) in kept_back for row in rows]
         if len(sources) < 4:  # all rows are about the same few references, so split the rows
             held = [index % 5 == 0 for index in range(len(rows))]
         for part, wanted in ((fitted, False), (held_out, True)):

@@ -84,4 +84,4 @@ def _adapters(
         bag for bag in bags if not bag.faithful or chance.random() < _FAITHFUL_SEEN_TWICE
     ]
     key = digest(seed, [(source.weight, content_of(source.rows)) for source in sets])
-    return fit_adapters([*bags, *again], work / f"adapters-{key}.safetensors", seed)
+    return fit_adapters([*bags, *again], work / f"adapters-{key}.safetensors", seed)[0]

@@ -33,6 +33,7 @@ def expected(request):
 def test_the_encoder_agrees_with_transformers(expected, kind, monkeypatch):
     ids, states, logits = expected
     if kind == "portable":  # as on Arm
+        monkeypatch.setattr(runtime, "_frozen", {})
         monkeypatch.setattr(linear.torch.backends.cpu, "get_cpu_capability", lambda: "DEFAULT")
     encoder = Encoder(runtime=best_runtime() if kind == "best" else Runtime())
     ours = encoder.states(ids)
@@ -64,9 +65,14 @@ def test_a_cpu_without_vnni_keeps_32_bits():
 def test_the_conversion_is_cached_and_the_cache_is_never_needed(tmp_path, monkeypatch):
     ids = load_tokenizer().encode("It rained.", "It was wet.").ids
     monkeypatch.setattr(runtime, "cache_folder", lambda: tmp_path / "cache")
-    unwritable = Encoder().states(ids)
+
+    def states():
+        monkeypatch.setattr(runtime, "_frozen", {})  # as in a new process
+        return Encoder(layers=6).states(ids)
+
+    unwritable = states()
     (tmp_path / "cache").mkdir()
-    Encoder()
+    states()
     (cached,) = (tmp_path / "cache").glob("*.safetensors")
     size = cached.stat().st_size
     for has_checksum in (True, False):
@@ -74,9 +80,9 @@ def test_the_conversion_is_cached_and_the_cache_is_never_needed(tmp_path, monkey
         os.truncate(cached, size)  # it still opens, and half of it is zeros
         if not has_checksum:
             cached.with_suffix(".sha256").unlink()
-        assert torch.equal(Encoder().states(ids), unwritable)
+        assert torch.equal(states(), unwritable)
     monkeypatch.delattr(runtime, "quantise")
-    assert torch.equal(Encoder().states(ids), unwritable)
+    assert torch.equal(states(), unwritable)
 
 
 def test_full_precision_can_be_asked_for(monkeypatch):

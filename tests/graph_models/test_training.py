@@ -83,12 +83,12 @@ def test_an_interrupted_run_resumes_to_the_same_adapters(tmp_path, monkeypatch):
     bags = list(bags_of(prepare([LabelledSet("made", workplace_rows(8, 0))], tmp_path)))
     monkeypatch.setattr(adapters, "_BAGS_A_STEP", 3)
     monkeypatch.setattr(adapters, "_CHECKPOINT_STEPS", 1)
-    whole = adapters.fit_adapters(bags, tmp_path / "whole", 0)
+    whole, _ = adapters.fit_adapters(bags, tmp_path / "whole", 0)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         rate_at = adapters.rate_at
         patch.setattr(adapters, "rate_at", lambda step, steps: rate_at(step, steps) / (step != 2))
         adapters.fit_adapters(bags, tmp_path / "broken", 0)
-    resumed = adapters.fit_adapters(bags, tmp_path / "broken", 0)
+    resumed, _ = adapters.fit_adapters(bags, tmp_path / "broken", 0)
     assert all(torch.equal(whole[name], resumed[name]) and whole[name].any() for name in whole)
 
 
@@ -117,6 +117,16 @@ def test_tuning_teaches_a_house_rule(cli, tmp_path):
         factcheck.Checker(weights=each).check_many(unseen) for each in (None, "mine.safetensors")
     )
     assert [report.passed for report in before + after] == [False, False, True, False]
+
+
+@pytest.mark.parametrize("output", ["mine.jsonl", "notes.txt"])
+def test_training_destroys_no_file(cli, tmp_path, output):
+    row = json.dumps({"response": "It rains.", "context": "Rain.", "gold": {"hallucinated": False}})
+    for name in ("mine.jsonl", "notes.txt"):
+        (tmp_path / name).write_text(row)
+    result = cli("train", "mine.jsonl", "-o", output)
+    assert (result.returncode, (tmp_path / output).read_text()) == (2, row)
+    assert "would be lost" in " ".join(result.stderr.split())
 
 
 def test_weights_refuse_other_features(tmp_path):

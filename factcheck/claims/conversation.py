@@ -1,0 +1,119 @@
+"""What each part of a conversation is worth: evidence, a record of actions, or only context."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from ..references import Passage
+from ..references.tool_results import ToolResult
+from ..text.rewrite import Edit, Rewrite, Span
+from ..text.segment import segment
+from ..text.sentence import Sentence
+from ..values import find_values
+from .outcomes import outcome_question
+from .tags import Stretch, Tag, Tagger, Utterance
+
+_LONG_PROMPT = 1000  # characters, past which a system prompt surely states something
+_PASTED = 400  # characters of statements, from which a user's message holds a document
+_OWN_SENTENCES = 6  # at each end of a long message. Those between belong to what was pasted
+_PERSONAL = re.compile(r"\b(?:I|[Mm]e|[Mm]y|[Ww]e|[Oo]ur|[Yy]our?)\b")
+
+
+class Call(NamedTuple):
+    result: ToolResult
+    outcome: Tag
+    earlier: bool
+    """Whether it came before the user's last request."""
+
+
+@dataclass
+class Conversation:
+    context: list[Any] = field(default_factory=list)
+    """The references, with only those of the user's words that can be evidence."""
+    turns: list[str] = field(default_factory=list)
+    """What both sides have said, in order."""
+    own: list[str] = field(default_factory=list)
+    """What the user has said of themselves."""
+    calls: list[Call] = field(default_factory=list)
+
+
+def read_conversation(items: Sequence[Any], tagger: Tagger, has_references: bool) -> Conversation:
+    """Sort a check's `context`. `has_references` says whether it has others besides."""
+    found = Conversation()
+    spoken = [_is_spoken(item) for item in items]
+    sources = [
+        item if not is_spoken or (item.role == "system" and _states(item.content, tagger)) else None
+        for item, is_spoken in zip(items, spoken, strict=True)
+    ]
+    alone = not has_references and all(source is None for source in sources)
+    for item, source, is_spoken in zip(items, sources, spoken, strict=True):
+        if source is not None or not is_spoken:
+            found.context.append(item)
+        elif item.role != "system":
+            found.turns.append(item.content)
+            if item.role == "user":
+                _hear(item, found, tagger, alone)
+        if isinstance(item, Passage) and isinstance(item.content, ToolResult):
+            question = outcome_question(item.content.tool, item.content.text)
+            found.calls.append(Call(item.content, tagger.tag([question])[0][0].tag, False))
+    return found
+
+
+def asked_in(message: str, tagger: Tagger) -> str:
+    """Return a message's last question, without any greeting around it."""
+    sentences = segment(message[-1000:])[-_OWN_SENTENCES:]
+    questions = [
+        sentence.text[slice(*span)]
+        for sentence, stretches in zip(sentences, _tagged(sentences, tagger), strict=True)
+        for span, tag in stretches
+        if tag == Tag.ASK and len(sentence.text[slice(*span)].split()) > 1
+    ]
+    return questions[-1].strip(" ,.?!") + "?" if questions else ""
+
+
+def _is_spoken(item: object) -> bool:
+    is_text = isinstance(item, Passage) and isinstance(item.content, str)
+    return is_text and item.role in ("system", "user", "assistant")  # type: ignore[attr-defined]
+
+
+def _tagged(sentences: Sequence[Sentence], tagger: Tagger) -> list[list[Stretch]]:
+    return tagger.tag([Utterance(sentence.text, "user") for sentence in sentences])
+
+
+def _states(prompt: str, tagger: Tagger) -> bool:
+    """Tell a prompt that holds facts from "You are a helpful assistant. Be brief." """
+    if len(prompt) > _LONG_PROMPT or find_values(prompt):
+        return True
+    stretches = (each for sentence in _tagged(segment(prompt), tagger) for each in sentence)
+    return any(tag in (Tag.CLAIM, Tag.OWN) for _, tag in stretches)
+
+
+def _hear(message: Passage, found: Conversation, tagger: Tagger, alone: bool) -> None:
+    """Take a user's own details and wishes as evidence, and a document that they paste."""
+    text = str(message.content)
+    sentences = segment(text)
+    if len(sentences) > 2 * _OWN_SENTENCES:
+        pasted = sentences[-_OWN_SENTENCES].start - sentences[_OWN_SENTENCES].start
+        sentences = sentences[:_OWN_SENTENCES] + sentences[-_OWN_SENTENCES:]
+    else:
+        pasted = 0
+    parts: list[tuple[Span, Tag]] = [
+        (sentence.locate(span), tag)
+        for sentence, stretches in zip(sentences, _tagged(sentences, tagger), strict=True)
+        for span, tag in stretches
+    ]
+    pasted += sum(end - start for (start, end), tag in parts if tag == Tag.CLAIM)
+
+    def counts(span: Span, tag: Tag) -> bool:
+        if pasted >= _PASTED:
+            return tag != Tag.ASK
+        # With nothing else to go by, what the user states is the reference. A promise never is.
+        return tag == Tag.OWN or (tag == Tag.CLAIM and alone and not _PERSONAL.search(text, *span))
+
+    # Blanked, not cut, so that the offsets of evidence still fit the message.
+    blanks = [Edit(a, b, "\n" * (b - a)) for (a, b), tag in parts if not counts((a, b), tag)]
+    found.context.append(replace(message, content=Rewrite(text, blanks).text))
+    found.own += [text[slice(*span)] for span, tag in parts if tag == Tag.OWN]
+    if any(tag != Tag.CHAT for _, tag in parts):
+        found.calls = [call._replace(earlier=True) for call in found.calls]

@@ -1,0 +1,77 @@
+"""The numbers and file names by which a response can cite the parts of a reference."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ..types import Fact
+
+FILE_NAME = re.compile(
+    r"[\w-]+(?:\.[\w-]+)*\.(?:mdx?|markdown|rst|txt|pdf|html?|docx?|pptx|xlsx?|[ct]sv|jsonl?)\b",
+    re.I,
+)
+_LABEL = re.compile(
+    r"""[#*\s]*(?:\[(?:[A-Za-z]+\ ?)?(?P<bracketed>\d{1,2})\]|<\w+\ \w+="?(?P<tagged>\d{1,2})\b
+    |(?P<word>[A-Za-z]+)\ ?\#?(?P<worded>\d{1,2})\**(?::|$))""",
+    re.VERBOSE,
+)
+_NEXT_LABEL = re.compile(r"[.!?] \[(\d{1,2})\]$")
+_NUMBERED_SOURCE = re.compile(r"[A-Za-z _#-]{0,12}(\d{1,2})")
+_PLACE = re.compile(r"context\[(\d+)\]")
+_BEFORE_A_LIST = re.compile(r"(\w+) \[\d+[,–-]")
+
+
+class SourceLabels:
+    """By label, the facts that it names. Empty where nothing is numbered or named."""
+
+    def __init__(self, facts: Sequence[Fact]) -> None:
+        self.numbered = _own_numbers(facts) or _by_place(facts)
+        self.files: defaultdict[str, list[Fact]] = defaultdict(list)
+        self.mentioned_files: set[str] = set()
+        self.before_lists: set[str] = set()
+        """Words that a bracketed list of numbers follows, as in "ports [80, 81]"."""
+        self.marks: set[str] = set()
+        """The reference's own citation marks, which a response may copy."""
+        for fact in facts:
+            for name in FILE_NAME.findall(fact.source)[-1:]:
+                self.files[name.lower()].append(fact)
+            if "." in fact.text[:-1]:
+                self.mentioned_files.update(map(str.lower, FILE_NAME.findall(fact.text)))
+            if "[" in fact.text[1:]:
+                self.before_lists.update(_BEFORE_A_LIST.findall(fact.reading.lower()))
+                self.marks.update(re.findall(r"\[(\d{1,2})\]", fact.text[1:]))
+
+
+def _own_numbers(facts: Sequence[Fact]) -> dict[int, list[Fact]]:
+    """Follow labels such as "[2]" and "Passage 2:", each of which holds until the next."""
+    numbered: defaultdict[int, list[Fact]] = defaultdict(list)
+    source, number, word = "", None, ""
+    for fact in facts:
+        is_first = fact.source != source
+        if is_first:
+            named = _NUMBERED_SOURCE.fullmatch(source := fact.source)
+            number = int(named[1]) if named else None
+        if label := _LABEL.match(fact.text):
+            # "Step 2:" inside a passage is no label, unless such labels divide the whole text.
+            if label["word"] and (is_first or fact.role in ("system", "user")) and not word:
+                word = label["word"].lower()
+            if not label["word"] or label["word"].lower() == word:
+                number = int(label["bracketed"] or label["tagged"] or label["worded"])
+        if number is not None:
+            numbered[number].append(fact)
+            following = _NEXT_LABEL.search(fact.text)
+            number += bool(following and int(following[1]) == number + 1)
+    return dict(numbered)
+
+
+def _by_place(facts: Sequence[Fact]) -> dict[int, list[Fact]]:
+    """Passages with no numbers of their own count from 1. A folder's files have no order."""
+    numbered: defaultdict[int, list[Fact]] = defaultdict(list)
+    places: dict[str, int] = {}
+    for fact in facts:
+        if fact.role != "context" or FILE_NAME.search(fact.source):
+            return {}
+        given = _PLACE.fullmatch(fact.source)
+        place = places.setdefault(fact.source, int(given[1]) if given else len(places))
+        numbered[place + 1].append(fact)
+    return dict(numbered)

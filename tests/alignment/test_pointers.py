@@ -1,0 +1,85 @@
+"""Citations and names in code, which must exist in the reference."""
+
+import pytest
+from fakes import ConstantScorer, OverlapScorer
+
+import factcheck
+
+PASSAGES = ["The mill grinds rye.", "The ferry carries bicycles."]
+LABELLED = {
+    "by place": PASSAGES,
+    "in brackets": [f"[{n}] {text}" for n, text in enumerate(PASSAGES, 1)],
+    "in one text": "\n\n".join(f"Source {n}: {text}" for n, text in enumerate(PASSAGES, 1)),
+    "by name": [factcheck.Passage(text, f"doc{n}") for n, text in enumerate(PASSAGES, 1)],
+}
+
+
+def faults(text, context, scorer=None):
+    report = factcheck.check(text, context=context, scorer=scorer or OverlapScorer())
+    return [(text[claim.start : claim.end], claim.reason) for claim in report.flagged]
+
+
+@pytest.mark.parametrize("context", LABELLED.values(), ids=LABELLED)
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The ferry carries bicycles [2].", []),
+        ("The ferry carries bicycles [1, 2].", []),
+        ("The ferry carries bicycles.[1][2]", []),
+        ("The mill grinds rye [1], and the ferry carries bicycles [2].", []),
+        ("The ferry carries bicycles [1].", [("[1]", "source does not support")]),
+        ("The ferry carries bicycles [^7].", [("[^7]", "source not found")]),
+        ("The ferry carries bicycles (Source 1).", [("1", "source does not support")]),
+        ("The ferry carries bicycles. (Source 1)", [("1", "source does not support")]),
+        ("According to passage 3, the mill grinds rye.", [("3", "source not found")]),
+    ],
+)
+def test_a_citation_must_exist_and_support_its_words(context, text, expected):
+    assert faults(text, context) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "reasons"),
+    [("ferry.md", []), ("mill.md", ["source does not support"]), ("bus.md", ["source not found"])],
+)
+def test_a_file_name_is_a_citation(tmp_path, name, reasons):
+    for file, text in zip(("mill.md", "ferry.md"), PASSAGES, strict=True):
+        (tmp_path / file).write_text(text)
+    found = faults(f"The ferry carries bicycles (Source: {name}).", tmp_path)
+    assert found == [(name, reason) for reason in reasons]
+
+
+@pytest.mark.parametrize(
+    ("ports", "passed"), [("80, 81", True), ("21, 23", False), ("1, 2", False)]
+)
+def test_a_list_of_numbers_stays_in_the_claim(checker, ports, passed):
+    context = ["The proxy listens on ports [80, 81].", "It runs as root."]
+    assert checker.check(f"The proxy listens on ports [{ports}].", context=context).passed == passed
+
+
+API = """Connect like this:
+
+```python
+client = ferrykit.Client(region="eu", max_retries=2)
+client.book(route, seats=1)
+```
+
+From a shell, run `ferry book --route ID --dry-run`.
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "unknown"),
+    [
+        ("Call `client.book(route, seats=2)`.", []),
+        ("Call `client.book(route, passengers=2)`.", ["passengers"]),
+        ("Call `client.reserve(route)`.", ["reserve"]),
+        ("Set `retry_limit`.", ["retry_limit"]),
+        ("Pass `--force`.", ["--force"]),
+        ('```py\nc = ferrykit.Client(\n    region="us",\n    timeout=5,\n)\n```', ["timeout"]),
+        ('```py\nprint(json.dumps(client.book(x), indent=2), end="ferrykit.no()")\n```', []),
+        ("```sh\nferry book --route 4 --quiet | grep --color x\n```", ["--quiet"]),
+    ],
+)
+def test_a_name_in_code_must_be_in_the_api(text, unknown):
+    assert faults(text, API, ConstantScorer(1)) == [(name, "name unknown") for name in unknown]
