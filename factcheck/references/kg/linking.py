@@ -9,7 +9,7 @@ from ...text.terms import FUNCTION_WORDS, WORD
 from .catalog import Catalog, Namesakes, key_of, partial_keys
 
 _MAX_WORDS = 12
-_TITLES = frozenset("dr mr mrs ms prof professor president sir dame saint".split())
+TITLES = frozenset("dr mr mrs ms prof professor president sir dame saint".split())
 
 
 class Mention(NamedTuple):
@@ -65,4 +65,4 @@ def _is_whole_name(text: str, start: int, end: int) -> bool:
     if not text[start].isupper() or re.match(r" [A-Z]", text[end : end + 2]):
         return False
     before = re.search(r"([^\W\d_]+) $", text[max(0, start - 30) : start])
-    return not before or not before[1].istitle() or before[1].lower() in FUNCTION_WORDS | _TITLES
+    return not before or not before[1].istitle() or before[1].lower() in FUNCTION_WORDS | TITLES

@@ -1,8 +1,9 @@
-"""Making a file and its index agree on which facts come within a limit."""
+"""Which facts a look-up gives, alike from a file and from its index."""
 
 from collections.abc import Sequence
 
 from .store import Pattern, Store, Triple
+from .vocabulary import REPORT
 
 _COMPARED = 1000
 
@@ -18,7 +19,11 @@ class OrderedStore:
             each._replace(limit=max(each.limit, _COMPARED)) if each.subject else each
             for each in patterns
         ]
-        return [
-            sorted(found)[: pattern.limit] if pattern.subject else found
-            for pattern, found in zip(patterns, self._store.match(wider), strict=True)
-        ]
+        return list(map(_first, patterns, self._store.match(wider)))
+
+
+def _first(pattern: Pattern, found: list[Triple]) -> list[Triple]:
+    if pattern.subject:
+        return sorted(found)[: pattern.limit]
+    # A report is evidence only for a sentence that names its speaker, even in a small graph.
+    return found if pattern.relation else [each for each in found if each.relation != REPORT]

@@ -15,6 +15,8 @@ WIKIBASE = "http://wikiba.se/ontology#"
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 EDGE = "edge/statement/"
 """Starts the node that holds an edge's properties."""
+REPORT = "urn:factcheck-kg:report"
+"""Joins a speaker to the sentence that reports their words, in the graph of a text."""
 TYPE, SUBCLASS = f"{RDF}type", f"{RDFS}subClassOf"
 
 LABEL, FULL_NAME, ALIAS, GIVEN_NAME, FAMILY_NAME = 0, 10, 20, 40, 41
