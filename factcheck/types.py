@@ -1,13 +1,13 @@
 """What flows between the stages of a check, and the three protocols that plug into them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from .text.rewrite import Edit, Rewrite, Span
 from .text.sentence import Sentence as Sentence
-from .values import Comparison
+from .values import Comparison, Value
 
 Verdict = Literal["supported", "contradicted", "unsupported"]
 Role = Literal["context", "system", "tool", "user", "assistant"]
@@ -114,6 +114,46 @@ class Fact:
     earlier: bool = False
     """Whether it came before the conversation's last question."""
     row: Row | None = None
+    opens_item: bool = False
+    """Whether it is the first sentence of an item in a list."""
+    operands: tuple["Fact", ...] = ()
+    """What it was computed from, if the reference does not say it outright."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A cell, a field or an amount in a sentence."""
+
+    column: str
+    text: str
+    value: Value | None
+    """The one amount, date or time that it holds."""
+    fact: Fact
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """A row, a record, an entity or a clause."""
+
+    name: str
+    entries: Sequence[Entry]
+    fact: Fact
+    about: str = ""
+    """Its section, or the rest of its sentence."""
+    is_total: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Things of one kind that a reference lists: what sums, counts and comparisons run over."""
+
+    title: str
+    kind: Literal["grid", "records", "list", "prose", "entities", "neighbours"]
+    items: Sequence[Item]
+    is_whole: bool = True
+    """False where the reference, or a limit on what was fetched, leaves some out."""
+    link: tuple[str, str, str] | None = None
+    """The triple that each of a graph's neighbours fits, with "" in its place."""
 
 
 @dataclass(frozen=True)
@@ -153,6 +193,21 @@ class Retrieval:
     """Pairs of mentions that the reference knows, and holds nothing between."""
     today: Candidate | None = None
     """The fact that says what day it is."""
+    tables: Callable[[], Sequence[Table]] | None = field(default=None, compare=False)
+    """Fetches the whole of each table or list that a candidate is part of."""
+    neighbours: Callable[[], Sequence[Table]] | None = field(default=None, compare=False)
+    """Fetches all that each relation joins the statement's entities to."""
+
+
+@dataclass(frozen=True)
+class Computation:
+    """What code made of a sum, count or comparison in a statement."""
+
+    span: Span
+    outcome: Literal["agrees", "differs", "unknown", "open"]
+    """`unknown` could not be computed. `open` was, but may not be what the claim means."""
+    fact: Fact | None = None
+    correction: str | None = None
 
 
 @dataclass(frozen=True)
@@ -171,6 +226,7 @@ class Alignment:
     unconnected: tuple[tuple[Span, Span], ...] = ()
     response: object = None
     """Equal for the sentences of one response."""
+    computations: tuple[Computation, ...] = ()
 
 
 @dataclass(frozen=True)

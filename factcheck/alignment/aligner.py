@@ -26,10 +26,12 @@ from ..types import (
     Retrieval,
     Sentence,
 )
-from ..values import Date, StatedText, compare_values
+from ..values import Comparison, Date, StatedText, compare_values
+from ..values.computing import Material, compute
 from ..values.relative import today_in, values_as_of
 from .evidence import choose_evidence, weigh_all
 from .glosses import glossed
+from .results import candidates_for, settle_every_amount, settled, still_needed
 
 _PARSED_EVIDENCE_KEPT = 4096
 
@@ -72,8 +74,25 @@ class Aligner:
             frozenset(terms_of(query.statement)),
             budget,
         )
-        stated = [_stated(candidate, today) for candidate in chosen]
-        values = compare_values(query.statement, stated, weights, partial(_owner, graph), today)
+
+        def compared(chosen: Sequence[Candidate]) -> tuple[Comparison, ...]:
+            stated = [_stated(candidate, today) for candidate in chosen]
+            return compare_values(query.statement, stated, weights, partial(_owner, graph), today)
+
+        values = compared(chosen)
+        now = (today, dated.fact) if today and dated else None
+        material = Material(retrievals, [each.fact for each in chosen], now)
+        computations = compute(query, graph.sentence.text, values, material)
+        if worked := any(each.fact for each in computations):
+            results = candidates_for(computations)
+            held = frozenset().union(*(each.terms for each in results))
+            weights = dict.fromkeys(sorted(held.intersection(query.terms)), 1.0) | weights
+            if settle_every_amount(computations, values):
+                chosen = [*results, *still_needed(chosen, held, query.terms)]
+                values = compared(chosen)
+            else:
+                chosen = [*chosen, *results]
+            values = settled(values, computations, chosen)
         facts = glossed([candidate.fact for candidate in chosen], values)
         return Alignment(
             claims=graph,
@@ -82,8 +101,10 @@ class Aligner:
             weights=weights,
             values=values,
             # Only a graph can vouch that it has nothing, and another reference may have it.
-            unconnected=retrievals[0].unconnected if len(retrievals) == 1 else (),
+            # Two things that are compared need no fact between them.
+            unconnected=retrievals[0].unconnected if len(retrievals) == 1 and not worked else (),
             ambiguous=tuple(span for retrieval in retrievals for span in retrieval.ambiguous),
+            computations=computations,
         )
 
     def _evidence_edges(self, facts: Sequence[Fact]) -> tuple[tuple[Edge, ...], ...]:

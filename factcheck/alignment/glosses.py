@@ -1,5 +1,6 @@
 """Putting an amount's rounded or converted form beside it, since an encoder can do neither."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -38,6 +39,8 @@ def _gloss(comparison: Comparison) -> str | None:
     if amount is None or (SIDE[value.bound] and value.unit == stated.unit):
         return None
     gloss = written_like(amount, value)
+    if value.unit and not stated.unit:  # the unit is the claim's, and the model must judge it
+        gloss = re.sub(r"[^-\d.,]" if value.scale == 1 else r"^[^-\d]+", "", gloss)
     if amount < 0 < value.amount:
         gloss = f"down {written_like(-amount, value)}"
     return None if gloss.replace(",", "") in stated.text.replace(",", "") else gloss

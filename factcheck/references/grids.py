@@ -32,12 +32,12 @@ def _texts(row: Sentence) -> list[str]:
 
 
 def _is_amount(cell: str) -> bool:
-    return bool(_AMOUNT.fullmatch(cell)) and not re.fullmatch(r"(?:19|20)\d\d", cell)
+    return bool(_AMOUNT.fullmatch(cell)) and not re.fullmatch(r"(?:19|20)\d\d|\D*000", cell)
 
 
 def _is_period(cell: str) -> bool:
     values = find_values(cell)
-    return bool(scale_in(cell) or (values and isinstance(values[0], Date)))
+    return bool(values) and isinstance(values[0], Date)
 
 
 def _continues_header(cells: Sequence[str], columns: Sequence[str]) -> bool:

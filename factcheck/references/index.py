@@ -4,16 +4,17 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from ..system.limits import require_whole_characters
 from ..text.terms import LooseTerm, search_terms, terms_of
-from ..types import Candidate, Fact, Query, Retrieval, Role
+from ..types import Candidate, Fact, Query, Retrieval, Role, Table
 from ..values import find_values
 from ..values.relative import today_in
 from .record_names import RecordNames
+from .tabulating import Tables
 
 _HITS = 32
 _BACKGROUND = 0.15
@@ -85,7 +86,17 @@ class TextReference:
         }
 
     def retrieve(self, queries: Sequence[Query]) -> list[Retrieval]:
-        return [Retrieval(self._search(query), today=self._today) for query in queries]
+        return [
+            Retrieval(found, today=self._today, tables=partial(self._tables_around, found))
+            for found in map(self._search, queries)
+        ]
+
+    @cached_property
+    def _tables(self) -> Tables:
+        return Tables([each.fact for each in self._candidates])
+
+    def _tables_around(self, found: Sequence[Candidate]) -> list[Table]:
+        return self._tables.around([each.fact for each in found])
 
     def _search(self, query: Query) -> list[Candidate]:
         if len(self) <= 3 * _HITS:

@@ -1,5 +1,6 @@
 """Passages as facts, one a sentence."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -13,6 +14,7 @@ from .grids import grid_facts
 
 _TABLE_KINDS = ("header", "row")
 _NOTES = 2
+_LINE_START = re.compile(r"^(?:[-*+•] ?)?\Z", re.MULTILINE)
 _TITLE_WORDS = 5
 
 
@@ -32,12 +34,12 @@ def passage_facts(text: str, source: str) -> Iterator[Fact]:
     require_within(len(text), MAX_TEXT, source)
     sentences = segment(text)
     if is_json(text):
-        yield from _sentence_facts(sentences, [], source)
+        yield from _sentence_facts(sentences, [], text, source)
         return
     runs = _runs(sentences)
     for place, run in enumerate(runs):
         if run[0].kind not in _TABLE_KINDS:
-            yield from _sentence_facts(run, runs[place + 1 : place + 2], source)
+            yield from _sentence_facts(run, runs[place + 1 : place + 2], text, source)
             continue
         before = runs[place - 1][-1 : -1 - _NOTES : -1] if place else []
         # What follows a table is its caption, unless it leads into another table.
@@ -58,7 +60,7 @@ def _runs(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
 
 
 def _sentence_facts(
-    sentences: Sequence[Sentence], later: Sequence[Sequence[Sentence]], source: str
+    sentences: Sequence[Sentence], later: Sequence[Sequence[Sentence]], text: str, source: str
 ) -> Iterator[Fact]:
     followers = [*sentences[1:], *(run[-1] for run in later)]
     for sentence, following in zip_longest(sentences, followers):
@@ -78,4 +80,6 @@ def _sentence_facts(
                 lead=sentence.lead,
                 span=(sentence.start, sentence.end),
                 owners=tuple(sentence.text[slice(*span)] for _, span in sentence.cells[:1]),
+                opens_item=sentence.kind == "item"
+                and bool(_LINE_START.search(text, max(0, sentence.start - 8), sentence.start)),
             )

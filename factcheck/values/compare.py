@@ -200,7 +200,8 @@ def _compare(
         if rival and fit(rival) > max(map(fit, matching)) + _CLEAR_LEAD:
             # The value is another row's, and the row that the claim names has its own.
             borrowed = all(mention.about_another for mention in matching)
-            misplaced = borrowed and rival.about_this and fit(rival) >= _SURE_FIT
+            is_twisted = rival.value.term == value.term  # "at least 5" for "up to 5"
+            misplaced = ((borrowed and rival.about_this) or is_twisted) and fit(rival) >= _SURE_FIT
             return result("differs" if misplaced else "elsewhere", rival)
         return result("equal", best)
     if not rivals:
@@ -208,12 +209,14 @@ def _compare(
     # The same digits with another unit or sign are seldom chance.
     rival = max(free or rivals, key=lambda m: fit(m) + _SAME_DIGITS * (m.value.term == value.term))
     needed = _SURE_FIT - _SAME_DIGITS * (rival.value.term == value.term)
-    sure = free and fit(rival) >= needed and not rival.about_another
+    # A table's "2018" may be the claim's "30 June 2018", whatever its other columns are.
+    is_vaguer = isinstance(value, Date) and any(m.value.follows_from(value) for m in mentions)
+    sure = free and not is_vaguer and fit(rival) >= needed and not rival.about_another
     return result("differs" if sure else "doubtful", rival)
 
 
 def _same_end(claimed: Value, stated: Value) -> bool:
-    """A range's end conflicts only with the same end. A lone value is left to the model."""
+    """A range's end conflicts only with the same end. A lone value inside is left to the model."""
     if isinstance(claimed, Quantity) and isinstance(stated, Quantity):
-        return claimed.range_end == stated.range_end
+        return claimed.range_end == stated.range_end or claimed.term == stated.term
     return True

@@ -1,6 +1,7 @@
 """The kinds of value, and when a stated one bears out a claimed one."""
 
 import math
+import re
 import typing
 from dataclasses import dataclass, replace
 
@@ -209,7 +210,7 @@ class Quantity(Value):
         if own and other:
             both_signs = {self.text[0], stated.text[0]} <= set("<>≤≥")
             return self.bound == stated.bound if both_signs else own == other
-        if other:
+        if other or (stated.range_end and stated.unit and not own):
             return self.bound != "exact" or self.limit or self.allowed or bool(self.range_end)
         return self.bound not in ("above", "below") or stated.bound != "exact" or stated.limit
 
@@ -233,7 +234,8 @@ class Quantity(Value):
         if not isinstance(stated, Quantity):
             return self.text == stated.text
         amount = self.in_own_unit(stated)
-        if amount is None or (self.unit and not stated.unit):
+        kinds = (re.findall("business|working|calendar", each.text) for each in (self, stated))
+        if amount is None or (self.unit and not stated.unit) or next(kinds) != next(kinds):
             return False
         if self.dimension == "money":
             return self.unit in (stated.unit, "dollar") and math.isclose(amount, self.amount)
@@ -245,7 +247,10 @@ class Quantity(Value):
         if not self.comparable(stated) or self.follows_from(stated):
             return False
         if self.limit or stated.limit or self.amount == stated.amount:
-            return bool(SIDE[self.bound] or SIDE[stated.bound]) or not stated.follows_from(self)
+            is_end = stated.range_end and stated.unit and self.amount == stated.amount
+            return bool(
+                SIDE[self.bound] or SIDE[stated.bound] or is_end
+            ) or not stated.follows_from(self)
         # "Over 100" follows from "over 120" for a crowd, though not for the limit in a rule.
         return SIDE[self.bound] * SIDE[stated.bound] <= 0 and not stated.follows_from(self)
 

@@ -16,7 +16,7 @@ _HEDGES: dict[Bound, str] = {
 }
 _BOUNDS = {words: bound for bound, hedges in _HEDGES.items() for words in hedges.split("|")}
 _IN_WORDS = "|".join(re.escape(words) for words in _BOUNDS if words[0].isalpha())
-HEDGE = rf"\b(?:{_IN_WORDS})[ ]|(?:(?<![-=<>])[<>]=?|[≤≥~≈])[ ]?"
+HEDGE = rf"\b(?<!add\ )(?<!adds\ )(?<!added\ )(?:{_IN_WORDS})[ ]|(?:(?<![-=<>])[<>]=?|[≤≥~≈])[ ]?"
 _AFTERWARDS = re.compile(
     r"(?: [a-z]+){0,3}?,? "
     r"(?:(?P<most>at (?:the )?most|(?:or|and) (?:less|fewer|under|below|younger))"
@@ -26,7 +26,7 @@ _OPPOSITE: dict[Bound, Bound] = {"above": "at most", "below": "at least"}
 _DENIED = re.compile(r"(?:\bnot|n['’]t|\bcannot|\bnever)(?: [a-z]+){0,2} $", re.IGNORECASE)
 _LIMIT = re.compile(
     r"\b(?:limit(?:s|ed)?|max(?:imum)?|minimum|cap(?:s|ped)?|ceiling|threshold|allowance|quota"
-    r"|capacity|must|requir\w+|allow\w*|permit\w*|eligible|qualif\w+)\b",
+    r"|capacity|must|needs?|requir\w+|allow\w*|permit\w*|eligible|qualif\w+)\b",
     re.IGNORECASE,
 )
 _ALLOWED = re.compile(
@@ -35,19 +35,20 @@ _ALLOWED = re.compile(
 )
 RISES = (
     r"increas\w+|r[io]se[ns]?|rising|gr[eo]w[ns]?|growth|growing|gain\w*|climb\w*|jump\w*|up(?! to)"
-    r"|rais\w+|improv\w+|expand\w+|surg\w+"
+    r"|rais\w+|improv\w+|expand\w+|surg\w+|added(?! up)"
 )
 FALLS = (
     r"decreas\w+|f[ae]ll(?:s|en|ing)?|drop\w*|declin\w+|reduc\w+|down|cut|lower(?:ed|s)|shr[aiu]nks?"
     r"|dip\w*|slipp?\w*|los[est]\w*|discount\w*|sav(?:e[ds]?|ings?)"
 )
-_MOVES = re.compile(rf"\b(?:(?P<up>{RISES})|{FALLS})\b", re.IGNORECASE)
+MOVES = re.compile(rf"\b(?:(?P<up>{RISES})|{FALLS})\b", re.IGNORECASE)
 _MOVED = re.compile(
     rf" (?:[a-z]+ )?(?:(?P<up>{RISES}|more|higher)|{FALLS}|less|fewer|lower|off|below zero)\b"
 )
 _OUTFLOW = re.compile(
     r"(?i)\b(?:deficit|outflow|spent|paid|used|owe[ds]?|overdrawn|expenses?|costs?)\b"
 )
+_CHANGES = re.compile(r"(?i)\b(?:went|gone|moved|changed|revised)\b")
 _PART = re.compile(r"\b(by|from|to) $|\b(?:increase|decrease|rise|fall|drop|reduction) of $", re.I)
 _CLAUSE_END = re.compile(r".*(?:;|\. |, (?:and|but|while)\b| while | whereas )", re.DOTALL)
 _REACH = 70
@@ -57,7 +58,7 @@ def qualified(quantity: Quantity, hedge: str, text: str) -> Quantity:
     start, end = quantity.span
     before = _CLAUSE_END.sub("", text[max(0, start - _REACH) : start], count=1)
     hedge = hedge.strip().lower()
-    moves = list(_MOVES.finditer(before))
+    moves = list(MOVES.finditer(before))
     if hedge == "up to" and moves[-1:] and before.endswith(f"{moves[-1][0]} "):
         hedge = ""  # "jumped up to 40"
     bound = _BOUNDS.get(hedge, "exact")
@@ -67,7 +68,7 @@ def qualified(quantity: Quantity, hedge: str, text: str) -> Quantity:
         bound = _OPPOSITE[bound]
     near = f"{before} {text[end : end + 16].partition(';')[0]}"
     move = _MOVED.match(text, end) or (moves[-1] if moves else None)
-    part = _PART.search(before) if moves else None
+    part = _PART.search(before) if moves or _CHANGES.search(before) else None
     change = (part[1] or "by").lower() if part else None
     direction = (1 if move["up"] else -1) if move and change in (None, "by") else 0
     return replace(

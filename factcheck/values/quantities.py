@@ -53,12 +53,20 @@ _LIKELY = re.compile(rf"[\d½¼¾]|\b(?:{_SMALL}|{_SCALE}|{'|'.join(_ORDINALS)})
 _UNIT = re.compile(
     r"[ -]?(?:(?P<points>(?:percentage|percent|%|basis)[ -]points?\b)|(?P<percent>per ?cent\b)"
     r"|(?:degrees? |[°º] ?)(?P<degrees>C|F|celsius|fahrenheit)\b"
-    r"|(?P<square>(?:square|sq\.?) )?(?P<word>[%€$£]|[^\W\d_]+(?:/[hs]\b|[²2]\b)?)"
+    r"|(?:(?:business|working|calendar) (?=days?\b))?"
+    r"(?P<square>(?:square|sq\.?) )?(?P<word>[%€$£]|[^\W\d_]+(?:/[hs]\b|[²2]\b)?)"
     r"(?P<hourly> (?:per|an) hour\b)?)",
     re.IGNORECASE,
 )
 _CODE_AFTER = re.compile(rf" ({_CODES})\b")
 _IN_DIGITS = re.compile(r" \(([\d,]+)\)")
+_COMPOUNDS: dict[tuple[str | None, str | None], int] = {
+    ("hour", "minute"): 60,
+    ("minute", "second"): 60,
+    ("year", "month"): 12,
+    ("foot", "inch"): 12,
+    ("pound", "ounce"): 16,
+}
 _LABEL = re.compile(r"([^:;]+): $")
 _NUMBERING = re.compile(r"\b(?:steps?|passages?) $", re.IGNORECASE)
 _RANGE_JOINT = re.compile(r" ?[-–—] ?| to | and ")
@@ -175,11 +183,36 @@ def _joined(first: Quantity, last: Quantity) -> tuple[Quantity, Quantity]:
     return replace(first, range_end="low"), replace(last, range_end="high")
 
 
+def _compound(first: Quantity, last: Quantity, text: str) -> Quantity | None:
+    """Read "2 hours 30 minutes" and "5 feet 4 inches" as one amount."""
+    size = _COMPOUNDS.get((first.unit, last.unit))
+    if (
+        not size
+        or text[first.span[1] : last.span[0]] not in (" ", " and ")
+        or last.bound != "exact"
+    ):
+        return None
+    span = first.span[0], last.span[1]
+    amount, figure = first.amount * size + last.amount, (first.figure[0], span[1])
+    return replace(
+        first,
+        text=text[slice(*span)],
+        span=span,
+        figure=figure,
+        amount=amount,
+        unit=last.unit,
+        step=last.step,
+    )
+
+
 def find_quantities(text: str) -> Iterator[Quantity | Date]:
     """Yield the amounts in `text`. A bare number that looks like a year is a date."""
     found: list[Quantity] = []
     for match in _QUANTITY.finditer(text) if _LIKELY.search(text) else ():
         if (found and match.start() < found[-1].span[1]) or not (quantity := _read(match, text)):
+            continue
+        if found and (whole := _compound(found[-1], quantity, text)):
+            found[-1] = whole
             continue
         if found and (joint := _RANGE_JOINT.fullmatch(text, found[-1].span[1], match.start())):
             between = text[: found[-1].span[0]].lower().endswith("between ")

@@ -8,7 +8,7 @@ from .kinds import Date, Quantity
 from .quantities import NUMBER_WORDS
 
 _SIGN = re.compile(r"^(?:[-−–—]|minus |negative )|(?<=[$€£])[-−–]|[()]", re.IGNORECASE)
-_DIGITS = re.compile(r"\.?\d(?:[\d.,/ ]*\d)?")
+_DIGITS = re.compile(r"\.?\d(?:.*(?<![a-z])\d)?")
 _ISO_DATE = re.compile(r"(?<![\w/=-])(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?:T00:00:00Z?$|(T)|\b(?!-))")
 _HOURS = re.compile(r"(\d\d?):(\d\d?) ?[-–] ?(\d\d?):(\d\d?)")
 
@@ -35,6 +35,8 @@ def number_words(amount: float, places: int = 2) -> str:
 
 def written_like(amount: float, model: Quantity, places: int | None = None) -> str:
     """Write an amount in the unit and the scale of another, and by default to its decimals."""
+    if amount == model.amount and model.unhedged:
+        return model.unhedged
     own = max(0, round(-math.log10(model.step / model.scale)))
     digits = f"{abs(amount) / model.scale:,.{own}f}"
     if places is not None and places > own:

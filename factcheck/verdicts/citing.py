@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..alignment.cover import Cover
 from ..references.index import index_terms
 from ..reports import Evidence
+from ..text.rewrite import overlap
 from ..text.terms import LooseTerm
 from ..types import Alignment, Edge, Fact
 from .case import Case
@@ -17,6 +18,10 @@ _WORTH_ANOTHER = 0.5
 
 def cite(alignment: Alignment, edge: Edge) -> list[Fact]:
     """Pick the few facts that cover this edge, best first."""
+    for each in alignment.computations:
+        place = alignment.claims.statement.to_source(each.span)
+        if each.fact and any(overlap(place, added) for added in edge.adds):
+            return [each.fact]
     worth = _worth(alignment, edge)
     held = (index_terms(f"{fact.lead} {fact.reading}") for fact in alignment.evidence)
     cover = Cover([{term: worth[term] for term in worth if term in terms} for terms in held])
@@ -44,14 +49,16 @@ def _worth(alignment: Alignment, edge: Edge) -> dict[str, float]:
 
 
 def shown(case: Case, cited: Sequence[Fact]) -> list[Evidence]:
-    """Return what was cited, then the sources that give another value for the same thing."""
+    """Return what was cited and its operands, then the sources that give another value."""
     dissent = [
         case.alignment.evidence[index]
         for comparison in case.alignment.values
         if case.within(comparison.value.span)
         for index in comparison.dissent
     ]
-    return list(map(_evidence, dict.fromkeys([*cited, *dissent[:_MAX_DISSENTING]])))
+    with_operands = (each for fact in cited for each in (fact, *fact.operands))
+    facts = [*with_operands, *dissent[:_MAX_DISSENTING]]
+    return list(map(_evidence, {(f.source, f.span, f.path, f.text): f for f in facts}.values()))
 
 
 def _evidence(fact: Fact) -> Evidence:

@@ -1,10 +1,34 @@
 """The rules on exact values."""
 
+from collections.abc import Iterator
+
+from ..text.rewrite import Span
+from ..types import Computation
 from ..values import Comparison, Literal, Quantity
 from .case import Case, Ruling
 
 # Nobody paraphrases these, so one that the reference lacks is made up.
 _VERBATIM_KINDS = frozenset({"url", "email", "phone", "issue", "hash", "id"})
+
+
+def _computed(case: Case, outcome: str) -> Iterator[tuple[Span, Computation]]:
+    for each in () if case.edge.negated else case.alignment.computations:
+        if each.outcome == outcome and (span := case.within(each.span)):
+            yield span, each
+
+
+def wrong_result(case: Case) -> Ruling | None:
+    for span, each in _computed(case, "differs"):
+        cited = [each.fact] if each.fact else []
+        return Ruling("contradicted", "result differs", span, cited, each.correction)
+    return None
+
+
+def not_computed(case: Case) -> Ruling | None:
+    """A result that the reference lacks, and that code cannot work out, is not left to a guess."""
+    for span, _ in _computed(case, "unknown"):
+        return Ruling("unsupported", "cannot be computed", span, case.cited)
+    return None
 
 
 def wrong_value(case: Case) -> Ruling | None:
@@ -40,4 +64,4 @@ def _is_invented(comparison: Comparison) -> bool:
     return verbatim and comparison.status in ("absent", "doubtful")
 
 
-VALUE_RULES = (wrong_value,)
+VALUE_RULES = (wrong_result, wrong_value, not_computed)

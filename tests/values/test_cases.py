@@ -11,11 +11,10 @@ from factcheck.graph_models.pairs import premise_of, respelled
 from factcheck.text.rewrite import overlap
 
 LINES = (Path(__file__).parents[1] / "data" / "values.jsonl").read_text("utf-8").splitlines()
-CASES = {row["id"]: row for row in map(json.loads, LINES) if row["gold"]["area"] == "values"}
-KNOWN_FAILURES = {f"values-{number}" for number in (2, 5, 6, 7, 8, 9)}
+CASES = {row["id"]: row for row in map(json.loads, LINES)}
 
 
-@pytest.mark.parametrize("name", sorted(CASES.keys() - KNOWN_FAILURES))
+@pytest.mark.parametrize("name", CASES)
 def test_a_case_holds(checker, name):
     gold = CASES[name]["gold"]
     (report,) = checker.check_many([CASES[name]])

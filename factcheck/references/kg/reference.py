@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, permutations
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from .explore import Explorer, gist
 from .facts import Offer, candidates_of
 from .linking import Mention, find_mentions
 from .mapping import GraphMapping
+from .neighbours import Neighbours
 from .schema import Schema
 from .statements import Statement
 from .store import Store, Triple
@@ -42,6 +44,7 @@ class GraphReference(Reference):
         self.schema = Schema(store, catalog, mapping)
         self.explorer = Explorer(store, catalog, self.schema, mapping)
         self._source = source
+        self._neighbours = Neighbours(store, catalog, self.schema, mapping, source)
         self._size = sum(catalog.relations().values()) if self.schema.complete else None
 
     def __bool__(self) -> bool:
@@ -120,10 +123,12 @@ class GraphReference(Reference):
             )
         compatible = self._compatible(around, list(written))
         ambiguous = tuple(mention.span for mention in mentions if len(mention.entities) > 1)
+        names = {node: each.text for node, each in written.items() if len(each.entities) == 1}
         return Retrieval(
             candidates_of(offers, written, compatible, self.catalog, self.schema, self._source),
             ambiguous,
             unconnected,
+            neighbours=partial(self._neighbours.tables, names, query.terms),
         )
 
     def _offers(

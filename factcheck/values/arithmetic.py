@@ -1,0 +1,226 @@
+"""Sums, differences, ratios and averages: computing what an amount's words ask for."""
+
+import heapq
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..types import Computation, Table
+from .choosing import features, likelihoods, shipped_weights
+from .figures import Wording, label_terms
+from .formulas import (
+    LESS,
+    MORE,
+    Formula,
+    Operation,
+    cues_in,
+    formulas_for,
+    is_multiplier,
+    orientation,
+)
+from .kinds import SIDE, Quantity
+from .qualifiers import MOVES
+from .selecting import meets_bound
+from .spelling import written_like
+from .workings import worked
+
+_SIGNED = {"change", "rise"}
+SURE = 0.6
+_POSSIBLE = 0.04
+_SMALL_COUNT = 20
+_READINGS = 3
+_WORKED_OUT = 12
+_MULTIPLES = {"twice": 2, "doubl": 2, "tripl": 3, "quadr": 4, "half": 0.5, "halve": 0.5}
+_FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+_IN_WORDS = re.compile(
+    r"""(?P<hedge>\b(?:about|around|roughly|nearly|almost|more\ than|over|less\ than|under)\ )?\b(?:
+      (?P<multiple>(?:twice|half)(?=\ (?:as|the|that)\b)
+        |(?:doubl|tripl|quadrupl)e(?:d\b|(?=\ th))|halved)
+    | (?:(?P<count>a|one|two|three)[ -](?P<part>third|quarter|fifth|tenth)s?|half)(?=\ of\b)
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+DIRECTED = re.compile(rf"(?i)□ (?:\w+ ){{0,2}}?(?:(?P<more>{MORE})|{LESS})\b")
+
+
+class _Reading(NamedTuple):
+    """The formulas that give one result are one way to read the words."""
+
+    likelihood: float
+    formula: Formula
+    amount: float
+
+
+def proportions_in(text: str) -> Iterator[Quantity]:
+    """Yield "twice as", "doubled" and "a third of" as amounts. People say them loosely."""
+    for match in _IN_WORDS.finditer(text):
+        hedge = (match["hedge"] or "").lower().strip()
+        side = 1 if hedge in ("more than", "over") else -1 if hedge in ("less than", "under") else 0
+        if word := (match["multiple"] or "").lower():
+            amount, unit, dimension, noun = _MULTIPLES[word[:5]], None, None, "time"
+        else:
+            count = {"two": 2, "three": 3}.get((match["count"] or "").lower(), 1)
+            amount = 100 * count / _FRACTIONS[(match["part"] or "half").lower()]
+            unit, dimension, noun = "percent", "share", None
+        yield Quantity(
+            match[0],
+            match.span(),
+            amount,
+            amount / 10,
+            "above" if side > 0 else "below" if side else "about" if hedge else "exact",
+            unit,
+            dimension,
+            noun,
+        )
+
+
+def _in_claims_unit(formula: Formula, claimed: Quantity) -> float | None:
+    result, first = formula.result, formula.operands[0].value
+    assert isinstance(first, Quantity)
+    if result is None:
+        return None
+    if formula.operation in ("change", "ratio", "share"):
+        per_unit = formula.operation == "ratio" and claimed.dimension != "share"
+        return result * (1 if per_unit else 100)
+    if (claimed.noun and first.unit and claimed.scale == 1) or (
+        claimed.unit and first.noun and not first.unit
+    ):
+        return None  # dollars do not add up to adults
+    if claimed.dimension == "points":
+        first = replace(first, unit="percentage_point", dimension="points")
+    if claimed.dimension == "temperature" and formula.operation == "difference":
+        return result if first.unit in (None, claimed.unit) else None
+    amount = claimed.in_own_unit(replace(first, amount=result))
+    values = (each.value for each in formula.operands)
+    scales = {value.scale for value in values if isinstance(value, Quantity) and value.amount}
+    if amount is not None and formula.operands[0].kind == "grid" and len(scales) == 1:
+        # "1,245" repeats the digits of a table in thousands, and names no scale of its own.
+        if claimed.scale == 1 and not claimed.unit:
+            return (
+                amount / first.scale
+                if _is_nearer(amount / first.scale, amount, claimed)
+                else amount
+            )
+        if scales == {1} and _is_nearer(amount * claimed.scale, amount, claimed):
+            return amount * claimed.scale  # the table's scale is given somewhere that is not known
+    return amount
+
+
+def _is_nearer(first: float, second: float, claimed: Quantity) -> bool:
+    def distance(amount: float) -> float:
+        return abs(math.log((abs(amount) + 1e-9) / (abs(claimed.amount) + 1e-9)))
+
+    return distance(first) < distance(second)
+
+
+def _direction(formula: Formula, wording: Wording) -> int:
+    """Return 1 if the words say that it rose and -1 that it fell. A row's "loss" says neither."""
+    if directed := DIRECTED.search(wording.clause):
+        return 1 if directed["more"] else -1
+    labels = frozenset().union(*(each.terms for each in formula.operands))
+    moves = [each for each in MOVES.finditer(wording.clause) if not label_terms(each[0]) & labels]
+    place = wording.clause.find("□")
+    ways = [1 if each["up"] else -1 for each in sorted(moves, key=lambda m: abs(m.end() - place))]
+    if re.search(r"□ off\b|\bsav", wording.clause):
+        return 0  # said of the dearer and of the cheaper alike
+    return ways[0] if ways and not (wording.is_bare and len(set(ways)) > 1) else 0
+
+
+def _as_claimed(reading: _Reading, claimed: Quantity, wording: Wording) -> tuple[float, bool]:
+    """Return the result with the sign that the claim would give it, and if its way is right."""
+    formula, amount = reading.formula, reading.amount
+    amounts, (first, second) = formula.amounts, formula.operands[:2]
+    if formula.operation not in ("difference", "change"):
+        are_outflows = all(each <= 0 for each in amounts) or formula.operation == "ratio"
+        return (abs(amount) if are_outflows and claimed.amount > 0 else amount), True
+    is_ordered = formula.operation == "change" or orientation(first, second, wording)
+    way = _direction(formula, wording)
+    is_signed = is_ordered and min(amounts) >= 0 and (way or cues_in(wording) & _SIGNED)
+    if not is_signed:
+        return math.copysign(amount, claimed.amount), True
+    if claimed.amount < 0 or not way:
+        return amount, True
+    return abs(amount), way * amount >= 0
+
+
+def agrees(claimed: Quantity, amount: float) -> bool:
+    if SIDE[claimed.bound]:
+        return meets_bound(claimed, amount) and (
+            claimed.bound != "at most" or amount > 0.9 * claimed.amount
+        )
+    gap = abs(amount - claimed.amount)
+    if claimed.bound == "exact":
+        return gap <= min(
+            0.5001 * claimed.step, max(0.1 * abs(amount), claimed.step / 2 * (claimed.step < 1))
+        )
+    return gap <= max(0.1 * abs(claimed.amount), claimed.step / 2)
+
+
+def _readings(claimed: Quantity, wording: Wording, formulas: Sequence[Formula]) -> list[_Reading]:
+    chances = likelihoods(features(claimed, wording, formulas), shipped_weights())
+    found: dict[float, _Reading] = {}
+    for chance, formula in heapq.nlargest(
+        _WORKED_OUT, zip(chances, formulas, strict=True), lambda each: each[0]
+    ):
+        if (amount := _in_claims_unit(formula, claimed)) is not None:
+            known = found.setdefault(key := float(f"{amount:.9g}"), _Reading(0, formula, amount))
+            found[key] = known._replace(likelihood=known.likelihood + chance)
+    return sorted(found.values(), key=lambda reading: -reading.likelihood)
+
+
+def _spelt(amount: float, claimed: Quantity) -> str:
+    """Write a result as the claim writes its own, with more decimals if it would be lost."""
+    if not claimed.unhedged:  # "twice" or "a third"
+        return f"{amount:.0f}%" if claimed.unit else f"{round(amount, 1):g} times"
+    is_exact = math.isclose(amount / claimed.scale, round(amount / claimed.scale, 2))
+    return written_like(amount, claimed, 2 if is_exact or abs(amount) < claimed.step else None)
+
+
+def _counts_the_same(claimed: Quantity, formula: Formula) -> bool:
+    """A small count is corrected only from amounts of what it counts."""
+    first = formula.operands[0]
+    known = first.terms | first.about | label_terms(first.title)
+    is_other = claimed.noun not in (None, "time", *known) and claimed.amount < _SMALL_COUNT
+    return not is_other or claimed.change == "by" or bool(DIRECTED.match(f"□ {claimed.noun}"))
+
+
+def calculate(
+    claimed: Quantity,
+    wording: Wording,
+    operations: set[Operation],
+    tables: Sequence[Table],
+    sure: float,
+) -> Computation | None:
+    """Compute the amount that the words ask for. Return None if they ask for none."""
+    formulas = list(formulas_for(operations, wording, tables))
+    readings = _readings(claimed, wording, formulas) if formulas else []
+    others = (each for each in wording.values if isinstance(each, Quantity) and not each.change)
+    is_given = is_multiplier(claimed) and not claimed.change and any(others)  # "two nights: $230"
+    if not readings:
+        return None
+    best = readings[0]
+    # Words can leave a few readings open. A rough amount would fit one of them by chance.
+    is_precise = claimed.bound == "exact" and abs(claimed.amount) >= 10 * claimed.step
+    least = best.likelihood * 0.03 if is_precise else max(_POSSIBLE, best.likelihood * 0.3)
+    for reading in (each for each in readings[:_READINGS] if each.likelihood >= least):
+        amount, is_right_way = _as_claimed(reading, claimed, wording)
+        is_telling = is_precise or all(reading.formula.amounts)  # any amount is itself, less nought
+        if is_right_way and is_telling and agrees(claimed, amount):
+            result = written_like(amount, claimed) if claimed.unhedged else claimed.text
+            fact = worked(reading.formula, result, wording)
+            if not claimed.unhedged:
+                fact = replace(
+                    fact, text=worked(reading.formula, _spelt(amount, claimed), wording).text
+                )
+            return Computation(claimed.span, "agrees", fact)
+    if is_given or not _counts_the_same(claimed, best.formula):
+        return None
+    if best.likelihood < sure:
+        is_computed = sum(each.likelihood for each in readings) > 0.5
+        return Computation(claimed.span, "unknown") if is_computed else None
+    amount, is_right_way = _as_claimed(best, claimed, wording)
+    result = _spelt(amount if is_right_way else best.amount, claimed)
+    fact = worked(best.formula, result, wording)
+    return Computation(claimed.span, "differs", fact, result if is_right_way else None)

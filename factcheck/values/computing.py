@@ -1,0 +1,230 @@
+"""Finding what a statement computes, and computing it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cached_property
+from typing import Literal
+
+from ..text.rewrite import overlap
+from ..text.terms import terms_of
+from ..types import Computation, Entry, Fact, Item, Query, Retrieval, Table
+from .arithmetic import DIRECTED, SURE, calculate, proportions_in
+from .clauses import prose_table, sole_value
+from .compare import Comparison
+from .counts import ONLY, count, is_count, only, share_of_rows
+from .elapsed import elapsed, unit_of_span
+from .equations import equations
+from .figures import Wording, label_terms, wording_of
+from .formulas import cues_in, is_multiplier, operations_for
+from .kinds import SIDE, Quantity
+from .orders import comparisons
+from .qualifiers import MOVES
+from .ranges import is_over_all, over_all
+from .rankings import ranking_words, superlatives
+from .scales import COMPARATIVE, SUPERLATIVE
+from .trends import trends
+
+_RESULT = re.compile(
+    r"(?i)\b(?:total\w*|sum|combined|altogether|averag\w+|mean|median|difference|change|ratio)\b"
+)
+_NAME_TERMS = 3
+_PLAINLY_STATED = 0.5
+_SURE_TO_OVERRULE = 0.85
+# By an amount's standing in the evidence, the outcomes that count, the first before the others.
+_OUTCOMES = {
+    "mentioned": ("agrees",),
+    "chance": ("agrees", "differs"),
+    "absent": ("agrees", "differs", "unknown", "open"),
+}
+
+
+class Material:
+    """What the references offer for one statement, as tables. Each is made only if it is needed."""
+
+    def __init__(
+        self,
+        retrievals: Sequence[Retrieval],
+        evidence: Sequence[Fact],
+        today: tuple[date, Fact] | None,
+    ) -> None:
+        self._retrievals, self.evidence, self.today = retrievals, evidence, today
+        self._facts = [each.fact for found in retrievals for each in found.candidates]
+
+    @cached_property
+    def prose(self) -> list[Fact]:
+        return [fact for fact in self._facts if fact.kind == "passage" and not fact.row]
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        listed = (table for each in self._retrievals if each.tables for table in each.tables())
+        return [*listed, self._entities(), prose_table(self.prose)]
+
+    @cached_property
+    def with_neighbours(self) -> list[Table]:
+        """Also all that a graph's entities are joined to, which takes further queries."""
+        joined = (t for each in self._retrievals if each.neighbours for t in each.neighbours())
+        return [*self.tables, *joined]
+
+    def _entities(self) -> Table:
+        entries: defaultdict[str, list[Entry]] = defaultdict(list)
+        for fact in self._facts:
+            if fact.kind == "triple" and fact.triple and not fact.ended:
+                subject, label, text = fact.triple
+                entries[subject].append(Entry(label, text, sole_value(text), fact))
+        items = [Item(name, own, own[0].fact) for name, own in entries.items()]
+        return Table("", "entities", items, is_whole=False)
+
+
+def compute(
+    query: Query,
+    sentence: str,
+    values: Sequence[Comparison],
+    material: Material,
+) -> tuple[Computation, ...]:
+    """`values` says what the evidence has of each value without any computing."""
+    found: list[Computation] = []
+    for each in _computations(query, sentence, values, material):
+        if not any(overlap(each.span, other.span) for other in found):
+            found.append(each)
+    return tuple(found)
+
+
+def _computations(
+    query: Query,
+    sentence: str,
+    values: Sequence[Comparison],
+    material: Material,
+) -> Iterator[Computation]:
+    statement, question = query.statement, query.question
+    yield from equations(statement, [each.value for each in values])
+    stated = " ".join(fact.reading for fact in material.prose).lower()
+    loose = (each for each in proportions_in(statement) if each.text.lower() not in stated)
+    amounts = [*values, *(Comparison(each, "absent") for each in loose)]
+    for place, each in enumerate(amounts):
+        if isinstance(claimed := each.value, Quantity) and not claimed.ordinal:
+            wording = wording_of(statement, claimed.span, sentence, question)
+            if is_over_all(claimed, wording):
+                yield from _over_all(each, amounts[place + 1 :], statement, wording, material)
+            elif not claimed.range_end:
+                yield from _for_amount(each, claimed, statement, wording, material)
+    if COMPARATIVE.search(statement):
+        yield from _unless_stated(comparisons(statement, material.tables), statement, stated)
+    if words := ranking_words(statement, question):
+        answer = sentence if "?" in question and len(terms_of(sentence)) <= _NAME_TERMS else ""
+        ranked = superlatives(words, answer, question, material.with_neighbours)
+        yield from _unless_stated(ranked, statement, stated)
+    if MOVES.search(statement):
+        yield from trends(statement, material.tables)
+    for word in ONLY.finditer(statement):
+        wording = wording_of(statement, word.span(), statement, "")
+        yield from filter(None, [only(word.span(), statement, wording, material.with_neighbours)])
+
+
+def _unless_stated(
+    found: Iterator[Computation], statement: str, stated: str
+) -> Iterator[Computation]:
+    """Where the reference's prose makes the comparison itself, that is for the model to read."""
+    for each in found:
+        words = statement[slice(*each.span)]
+        word = SUPERLATIVE.search(words) or COMPARATIVE.search(words)
+        is_from_prose = each.fact and not any(
+            fact.triple or fact.row for fact in each.fact.operands
+        )
+        if each.fact and not (is_from_prose and word and word[0].lower() in stated):
+            yield each
+
+
+def _over_all(
+    comparison: Comparison,
+    later: Sequence[Comparison],
+    statement: str,
+    wording: Wording,
+    material: Material,
+) -> Iterator[Computation]:
+    claimed, stated = comparison.value, comparison.stated
+    assert isinstance(claimed, Quantity)
+    high = later[0].value if claimed.range_end and later else None
+    is_bound = isinstance(stated, Quantity) and (SIDE[stated.bound] or (high and stated.range_end))
+    if comparison.status == "equal" and is_bound:
+        return
+    if high is None or isinstance(high, Quantity):
+        wording = Wording(
+            wording.clause.replace(high.text, "") if high else wording.clause, wording.rest
+        )
+        yield from filter(None, [over_all(claimed, high, wording, material.tables)])
+
+
+def _for_amount(
+    comparison: Comparison,
+    claimed: Quantity,
+    statement: str,
+    wording: Wording,
+    material: Material,
+) -> Iterator[Computation]:
+    """Try each kind of computing. An amount that the evidence states is seldom overruled."""
+    standing = _standing(comparison, claimed, wording, material)
+    if standing == "stated":
+        return
+    found: list[Computation | None] = []
+    if unit := unit_of_span(claimed, wording):
+        found.append(elapsed(claimed, unit, wording, material.tables, material.today))
+    if claimed.unhedged and is_count(claimed, statement):
+        found.append(count(claimed, statement, wording, material.with_neighbours, material.prose))
+    if claimed.dimension == "share":
+        found.append(share_of_rows(claimed, wording, material.tables))
+    if operations := operations_for(claimed, wording):
+        sure = SURE if standing == "absent" else _SURE_TO_OVERRULE
+        found.append(calculate(claimed, wording, operations, material.tables, sure))
+        if _is_plainly_a_result(claimed, statement, wording, material.evidence):
+            found.append(Computation(claimed.span, "unknown"))
+    for outcome in _OUTCOMES[standing]:
+        yield from (each for each in found if each and each.outcome == outcome)
+
+
+def _is_plainly_a_result(
+    claimed: Quantity, statement: str, wording: Wording, evidence: Sequence[Fact]
+) -> bool:
+    """Say whether the words call an amount a total or the like, where the evidence has none."""
+    named = _RESULT.search(wording.clause)
+    is_aside = statement[: claimed.span[0]].endswith("(")  # such as the same in another unit
+    if is_aside or claimed.bound != "exact":
+        return False
+    if claimed.change == "by" or DIRECTED.search(wording.clause):
+        return bool(claimed.unhedged)
+    return bool(named and not is_multiplier(claimed)) and not any(
+        named and label_terms(named[0]) & label_terms(fact.reading) for fact in evidence
+    )
+
+
+def _standing(
+    comparison: Comparison, claimed: Quantity, wording: Wording, material: Material
+) -> Literal["stated", "mentioned", "chance", "absent"]:
+    """Say how far the evidence has an amount as it is. A cell may hold its digits by chance."""
+    stated = comparison.stated
+    if comparison.status != "equal" or not isinstance(stated, Quantity):
+        return "mentioned" if comparison.status == "elsewhere" else "absent"
+    fact = material.evidence[comparison.evidence or 0]
+    fits = comparison.fit >= _PLAINLY_STATED
+    if SIDE[claimed.bound] and stated.term != claimed.term:
+        return "mentioned" if fits else "chance"
+    if not (fact.row or fact.triple):
+        if claimed.dimension != stated.dimension and stated.noun:
+            return "chance"
+        return "stated" if fits and not wording.is_bare else "mentioned"
+    cell = fact.reading[: stated.span[0]].rpartition("; ")[2]
+    labels = " ".join((*fact.owners[-1:], cell))
+    cues = cues_in(wording)
+    if not cues.isdisjoint(cues_in(Wording(labels, ""))) or (
+        claimed.change and claimed.unit == stated.unit == "percent"
+    ):
+        return "stated" if fits else "mentioned"
+    is_named = wording.share_of(label_terms(cell)) >= 0.5
+    return (
+        "stated"
+        if is_named and fits and not cues
+        else "mentioned"
+        if is_named and cues <= {"sum"}
+        else "chance"
+    )

@@ -1,0 +1,330 @@
+"""Counts and "only", read against what the reference lists."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from ..text.rewrite import Span
+from ..text.terms import FUNCTION_WORDS
+from ..types import Computation, Fact, Item, Table
+from .arithmetic import agrees
+from .clauses import enumerations
+from .figures import Terms, Wording, computed_fact, in_a_row, label_terms
+from .kinds import SIDE, Quantity
+from .selecting import MONEY, Selection, columns_of, select
+
+_PHRASE = re.compile(r"(?: of (?:the|your|our|these|those|its|their))?((?: [^\W\d][\w'’-]*){1,4})")
+_EXAMPLES = re.compile(r"(?:,? (?:including|such as|like|namely)\b|:| \(| [–—-] ).*")
+_OWN_LIST = re.compile(r"[A-Za-z' ’-]{0,50}(?::|, namely|, which are| \(| ?[–—]) ?([^:;()–—]+)")
+_FOUND = re.compile(r"(?i)\b(?:found|find|are|is|have|got|see|returned|shows?)(?: \w+)? □")
+_ANY_RESULT = label_terms("result option match choice item entry record row possibility")
+_SAYS_NOTHING = _ANY_RESULT | label_terms(
+    "found find total list listed show currently altogether different got see all only exactly "
+    "separate distinct available offer contain comprise consist now like interest suit "
+    "not no non without"
+)
+_KINDS = ("type", "instance of", "category", "kind")
+_SURE_SHARE = 0.75
+
+
+class _Tally(NamedTuple):
+    size: int
+    rank: float
+    is_sure: bool
+    """Whether the claim's words leave no doubt that this is what it counts."""
+    fact: Fact
+    is_whole: bool = True
+
+
+def _phrase_after(text: str, end: int) -> str:
+    """Return what is counted: the "open tickets" of "23 open tickets in total"."""
+    found = _PHRASE.match(text, end)
+    words = []
+    for word in found[1].split() if found else ():
+        if word.lower() in FUNCTION_WORDS:
+            break
+        words.append(word)
+        if word.endswith("s") and not word.endswith(("ss", "'s", "us")):
+            break
+    return " ".join(words)
+
+
+def _unexplained(table: Table, selection: Selection, said: Terms) -> Terms:
+    """Return the claim's terms that may narrow the count in some way that is not known."""
+    held = [
+        frozenset().union(
+            *(label_terms(f"{each.column} {each.text[:80]}") for each in item.entries)
+        )
+        for item in selection.items[:50]
+    ]
+    common = frozenset.intersection(*held) if held else frozenset()
+    if any(not each.terms.isdisjoint(MONEY) for each in selection.conditions):
+        common |= MONEY
+    return said - label_terms(table.title) - selection.terms - common - _SAYS_NOTHING
+
+
+def _kind_terms(table: Table) -> Terms:
+    """Return what a table calls its rows."""
+    entries = table.items[0].entries
+    kinds = (
+        each.text for item in table.items[:50] for each in item.entries if each.column in _KINDS
+    )
+    if table.link:
+        return label_terms(table.link[1]).union(*map(label_terms, kinds))
+    first = [entries[0].column] if entries else []
+    return label_terms(table.title).union(*map(label_terms, (*kinds, *first)))
+
+
+def _stated(table: Table, words: str) -> str:
+    """Put `words` in the place of the members: "Edda Marsh directed 3 films"."""
+    if not table.link:
+        return f"{table.title}: there are {words}" if table.title else f"There are {words}"
+    subject, relation, value = table.link
+    if relation in _KINDS and not subject:
+        return f"There are {words}"
+    is_verb = bool(
+        re.search(r"(?i)(?:^has .*|ed|[^s]s|\b(?:in|of|by|to|at|with|wrote|won))$", relation)
+    )
+    if subject:
+        return (
+            f"{subject} {relation} {words}" if is_verb else f"{subject} has {words} as {relation}"
+        )
+    return f"{words} {relation} {value}" if is_verb else f"{words} have {value} as {relation}"
+
+
+def _count_fact(table: Table, selection: Selection, noun: str) -> Fact:
+    items, size = selection.items, len(selection.items)
+    names = in_a_row([item.name for item in items])
+    narrowing = [each.words for each in selection.conditions if each.column not in _KINDS]
+    where = f" with {' and '.join(narrowing)}" if narrowing else ""
+    at_least = "" if table.is_whole else "at least "
+    working = f"{at_least}{size:,} listed ({' '.join(f'{table.title}{where}'.split())}): {names}"
+    reading = _stated(table, f"{at_least}{size:,} {noun}{where}")
+    reading += f": {names}." if table.kind != "records" and size <= 6 else "."
+    sources = (item.fact for item in items or table.items)
+    return computed_fact(working.replace(" ()", "").rstrip(": "), reading, sources)
+
+
+def _in_tables(tables: Sequence[Table], phrase: str, wording: Wording) -> Iterator[_Tally]:
+    noun = label_terms(phrase)
+    head = label_terms(phrase.rpartition(" ")[2])
+    lists = _lists(tables)
+    results = [table for table in lists if table.items[0].fact.role == "tool"]
+    for table in lists:
+        own = label_terms(table.link[0] + table.link[2]) if table.link else frozenset()
+        is_kind = table.link is not None and table.link[1] in _KINDS and not table.link[0]
+        names_kind = bool(head & (own if is_kind else _kind_terms(table)))
+        names_link = bool(table.link and label_terms(table.link[1]) & wording.terms)
+        is_field = any(noun & label_terms(each.column) for each in table.items[0].entries)
+        is_latest = results[-1:] == [table] and bool(_FOUND.search(wording.clause)) and not is_field
+        if not (names_kind or names_link or is_latest):
+            # Records seldom say what they are. With no others, "three tickets are open" means them.
+            is_alone = len(lists) == 1 and table.kind in ("records", "grid") and not is_field
+            if not (is_alone and head and select(table, wording).conditions):
+                continue
+            names_kind = not table.title or table.kind == "grid" or not results
+        if table.link and not (
+            own <= wording.terms | wording.other_terms and noun.isdisjoint(own - head)
+        ):
+            continue
+        selection = select(table, wording, own)
+        unexplained = _unexplained(table, selection, wording.terms - head)
+        if table.kind == "list" and sum(bool(head & _kind_terms(each)) for each in lists) == 1:
+            # What has the only such list may go by any common noun: "the booking".
+            unexplained -= label_terms(" ".join(re.findall(r"\b[a-z]+(?=.*□)", wording.clause)))
+        is_named = names_kind or names_link or bool(head & _ANY_RESULT)
+        # A graph's value may itself be a list.
+        is_plain = not (table.link and any(re.search(", | and ", i.name) for i in table.items[:50]))
+        is_old = table in results[:-1] and any(each.title == table.title for each in results[-1:])
+        yield _Tally(
+            len(selection.items),
+            1.12 * names_kind
+            + names_link
+            + 0.5 * is_latest
+            - 0.1 * len(unexplained)
+            - is_old
+            - is_kind / 2,
+            is_named and is_plain and bool(head) and not unexplained and not is_old,
+            _count_fact(table, selection, phrase.rpartition(" ")[2] if is_named else "results"),
+            table.is_whole,
+        )
+        if selection.conditions and not table.link and table.items[0].fact.role == "tool":
+            # "I found 3 flights, and the first is with Delta" names a row without narrowing.
+            whole = Selection([item for item in table.items if not item.is_total], [])
+            if selection.terms.isdisjoint(noun - head):
+                rank = 1.12 * names_kind + 0.5 * is_latest - 0.1 * len(unexplained) - is_old
+                counted = phrase.rpartition(" ")[2] if is_named else "results"
+                yield _Tally(len(whole.items), rank, False, _count_fact(table, whole, counted))
+
+
+def _lists(tables: Sequence[Table]) -> list[Table]:
+    """A graph's lists that start from their entity come first, since they read best."""
+    lists = (table for table in tables if table.items and _is_list(table))
+    return sorted(lists, key=lambda table: bool(table.link and not table.link[0]))
+
+
+def _is_list(table: Table) -> bool:
+    is_lone_record = table.kind == "records" and "[" not in (table.items[0].fact.path or "")
+    return table.kind not in ("prose", "entities") and not (
+        is_lone_record and len(table.items) == 1
+    )
+
+
+def _in_prose(facts: Sequence[Fact], phrase: str, wording: Wording) -> Iterator[_Tally]:
+    plural = re.compile(rf"(?i)(?<!\d )\b{re.escape(phrase.rpartition(' ')[2] or '□')}\b")
+    said = wording.terms - _SAYS_NOTHING
+    for fact in facts:
+        held = label_terms(f"{fact.lead} {fact.reading}")
+        share = len(said & held) / (len(said) or 1)
+        # "The members are A, B and C" lists members. "Each member needs A, B and C" does not.
+        if share < 0.5 or not plural.search(f"{fact.lead} {fact.reading}"):
+            continue
+        lists = list(enumerations(fact.reading))
+        for _, names, is_whole in lists:
+            size = len(names)
+            working = f"{size} listed: {in_a_row(names, 12)}"
+            reading = f"{fact.reading.rstrip('.')}, which makes {size} {phrase.rpartition(' ')[2]}."
+            is_sure = share >= _SURE_SHARE and len(lists) == 1 and size > 2 and is_whole
+            if is_whole:
+                yield _Tally(size, 1 + share, is_sure, computed_fact(working, reading, [fact]))
+
+
+def _own_list(statement: str, claimed: Quantity) -> Computation | None:
+    """Hold "three deadlines: dial, fetch, push and queue" to its own list."""
+    listed = _OWN_LIST.match(statement, claimed.span[1])
+    lists = list(enumerations(listed[1])) if listed and claimed.bound == "exact" else []
+    if not listed or len(lists) != 1 or lists[0][0] != (0, len(listed[1])):
+        return None
+    _, names, is_whole = lists[0]
+    is_plain = is_whole and all(len(name.split()) <= 4 for name in names)
+    if not is_plain or len(names) <= claimed.amount:  # a shorter list may only give examples
+        return None
+    working = f"{len(names)} listed in the response: {in_a_row(names, 12)}"
+    return Computation(
+        claimed.span, "differs", computed_fact(working, working, ()), str(len(names))
+    )
+
+
+def is_count(claimed: Quantity, statement: str) -> bool:
+    is_whole = claimed.step == 1 and claimed.amount >= 0 and claimed.amount.is_integer()
+    is_plain = not (claimed.unit or claimed.ordinal or claimed.range_end or claimed.change)
+    is_apart = not (
+        statement[: claimed.span[0]].endswith(("-", "#"))
+        or re.match(r"[\w-]", statement[claimed.span[1] :])
+    )
+    return is_whole and is_plain and is_apart
+
+
+def count(
+    claimed: Quantity,
+    statement: str,
+    wording: Wording,
+    tables: Sequence[Table],
+    prose: Sequence[Fact],
+) -> Computation | None:
+    if own := _own_list(statement, claimed):
+        return own
+    phrase = _phrase_after(statement, claimed.span[1])
+    if wording.is_bare and (asked := re.search(r"(?i)how many", wording.clause)):
+        phrase = phrase or _phrase_after(wording.clause, asked.end())
+    before, mark, after = wording.clause.partition("□")
+    if mark and not re.search(r"(?i)how many", before):
+        before = before.rpartition("? ")[2]
+    wording = Wording(before + mark + _EXAMPLES.sub("", after), wording.rest, wording.is_bare)
+    tallies = [*_in_tables(tables, phrase, wording), *_in_prose(prose, phrase, wording)]
+    top = max((each.rank for each in tallies), default=0)
+    best = sorted(
+        (each for each in tallies if each.rank >= top - 0.15), key=lambda each: -each.rank
+    )
+    for each in best:
+        if agrees(claimed, each.size) and (each.is_whole or SIDE[claimed.bound] > 0):
+            return Computation(claimed.span, "agrees", each.fact)
+    if len({each.size for each in best}) != 1:
+        return None
+    if not best[0].is_whole:
+        return Computation(claimed.span, "unknown") if best[0].is_sure else None
+    if any(each.is_sure for each in best):
+        return Computation(claimed.span, "differs", best[0].fact, f"{best[0].size:,}")
+    return Computation(claimed.span, "open", best[0].fact) if top >= 0.7 else None
+
+
+def share_of_rows(
+    claimed: Quantity, wording: Wording, tables: Sequence[Table]
+) -> Computation | None:
+    """Compute "60% of the tickets are open"."""
+    noun = re.search(r"□ of (?:the |all |your |our )*(\w+s)\b", wording.clause)
+    for table in (each for each in tables if noun and each.kind in ("records", "grid")):
+        assert noun
+        selection, head = select(table, wording), label_terms(noun[1])
+        is_field = any(head & label_terms(column) for column in list(columns_of(table))[1:])
+        if (
+            is_field
+            or not selection.conditions
+            or _unexplained(table, selection, wording.terms - head)
+        ):
+            continue
+        whole = sum(not item.is_total for item in table.items)
+        amount = 100 * len(selection.items) / whole
+        holds = agrees(claimed, amount)
+        result = claimed.text if holds else f"{amount:.3g}%"
+        working = f"{len(selection.items):,} / {whole:,} listed = {amount:.3g}% ({selection.words})"
+        reading = f"{result} of the {noun[1]} have {selection.words}."
+        fact = computed_fact(working, reading, (item.fact for item in selection.items))
+        return Computation(
+            claimed.span, "agrees" if holds else "differs", fact, None if holds else result
+        )
+    return None
+
+
+ONLY = re.compile(
+    r"(?i)\b(?:only|sole)\b(?! (?:if|when|after|once|in|on|\d|about|a few))(?! ?[$€£])"
+)
+
+
+def _is_named(item: Item, said: Terms) -> bool:
+    return frozenset() < label_terms(item.name) <= said
+
+
+def _the_one(clause: str) -> Terms:
+    """Return the words for the thing that is said to be the only one."""
+    before, _, after = clause.partition("□")
+    if re.search(r"\b(?:is|are|was|were) (?:the|\S+['’]s) $", before):
+        return label_terms(before)
+    if named := re.search(r" (?:is|are|was|were) (?!.* than )(.*)", after):
+        return label_terms(named[1]) if before else label_terms(after[: named.start()])
+    return label_terms(" ".join(takewhile(str.istitle, after.split())) if not before else after)
+
+
+def only(
+    span: Span, statement: str, wording: Wording, tables: Sequence[Table]
+) -> Computation | None:
+    """Check that nothing but what the claim names fits its description."""
+    phrase = _phrase_after(statement, span[1]).rpartition(" ")[2]
+    the_one = _the_one(wording.clause)
+    found = []
+    for table in (each for each in _lists(tables) if each.is_whole):
+        named = [item for item in table.items if _is_named(item, the_one)]
+        own = label_terms(table.link[0] + table.link[2]) if table.link else frozenset()
+        ignored = own.union(*(label_terms(item.name) for item in named))
+        selection = select(table, wording, ignored)
+        described = table.link[1] if table.link else table.title if table.kind == "list" else ""
+        is_described = bool(label_terms(described) & wording.terms) and own <= wording.terms
+        is_described = is_described and not (own and own <= the_one)
+        if named and (is_described or (selection.conditions and not table.link)):
+            left = _unexplained(table, selection, wording.terms - ignored - label_terms(phrase))
+            found.append((len(left - label_terms(" ".join(columns_of(table)))), table, selection))
+    if not found:
+        return None
+    unexplained, table, selection = min(found, key=lambda each: each[0])
+    fact = _count_fact(table, selection, phrase)
+    names = in_a_row([item.name for item in selection.items])
+    if not all(_is_named(item, the_one) for item in selection.items):
+        return Computation(span, "open" if unexplained else "differs", fact)
+    if not selection.items:
+        return None
+    what = f"{table.title} {selection.words}"
+    reading = f"{names} is the only {phrase if phrase.islower() else 'one'} that {what}."
+    if table.link and table.link[0]:
+        reading = f"{table.link[0]}'s only {table.link[1]} is {names}."
+    return Computation(span, "agrees", computed_fact(fact.text, reading, fact.operands))

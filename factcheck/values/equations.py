@@ -1,0 +1,53 @@
+"""Arithmetic that a response writes out: "$105 + $190 = $295"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from math import fsum
+
+from ..types import Computation
+from .arithmetic import agrees
+from .figures import computed_fact
+from .kinds import Quantity, Value
+from .spelling import written_like
+
+_SIGN = re.compile(r"(?: [A-Za-z]+){0,3}?(?: \([A-Za-z ]+\))? ?(?P<sign>[-+−–×x*/÷=]) ?")
+
+
+def equations(statement: str, values: Sequence[Value]) -> Iterator[Computation]:
+    """Check each result. Its operands are claims of their own, and are checked as such."""
+    terms: list[float] = []
+    start = 0
+    previous: Quantity | None = None
+    for value in (each for each in values if isinstance(each, Quantity)):
+        joint = previous and _SIGN.fullmatch(statement, previous.span[1], value.span[0])
+        sign = joint["sign"] if joint else ""
+        amount = value.amount / (
+            100 if value.dimension == "share" and sign in ("×", "x", "*") else 1
+        )
+        if (
+            sign == "="
+            and previous
+            and previous.span[0] > start
+            and not _in_brackets(statement, start)
+        ):
+            is_share = value.dimension == "share" != previous.dimension and previous.amount != 100
+            result = fsum(terms) * (100 if is_share else 1)
+            holds = agrees(value, result)
+            written = written_like(result, value, None if holds else 2)
+            working = f"{statement[start : previous.span[1]]} = {written}"
+            fact = computed_fact(working, working, ())
+            yield Computation(
+                value.span, "agrees" if holds else "differs", fact, None if holds else written
+            )
+        if sign in ("", "=") or (sign in "/÷" and not amount):
+            terms, start = [amount], value.span[0]
+        elif sign in "×x*/÷":
+            terms[-1] *= 1 / amount if sign in "/÷" else amount
+        else:
+            terms.append(amount if sign == "+" else -amount)
+        previous = value
+
+
+def _in_brackets(statement: str, start: int) -> bool:
+    """Say whether what looks like the first operand continues an expression that was not read."""
+    return bool(re.search(r"[-+−×*/÷] ?\(?$", statement[:start]))

@@ -1,0 +1,377 @@
+"""The formulas that a claim's words allow, over the figures that they come closest to naming."""
+
+import heapq
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, permutations
+from math import fsum, prod
+from statistics import fmean, median
+from typing import Literal, get_args
+
+from ..types import Entry, Fact, Item, Table
+from .figures import Figure, Terms, Wording, are_alike, figures_of, label_terms, time_of
+from .kinds import Quantity, Value
+from .parse import find_values
+from .qualifiers import FALLS, RISES
+from .selecting import MONEY, select
+
+Operation = Literal[
+    "difference",
+    "change",
+    "ratio",
+    "share",
+    "sum",
+    "mean",
+    "product",
+    "part",
+    "less",
+    "plus",
+    "bill",
+]
+"""`change` is in percent. `part`, `less` and `plus` take a percentage of, off or onto an amount.
+`share` divides the first operand by the sum of the others. `bill` adds prices times quantities."""
+OPERATIONS: tuple[Operation, ...] = get_args(Operation)
+Grouping = Literal["pair", "row", "periods", "column", "section", "passage", "named", "chosen"]
+
+MORE = "more|higher|larger|bigger|greater|longer|taller|heavier|older|wider|deeper|dearer|pricier"
+LESS = "less|fewer|lower|smaller|shorter|lighter|younger|narrower|cheaper"
+# Words that name an operation, as a unit names a dimension.
+CUES = {
+    name: re.compile(rf"(?<!\w)(?:{words})(?!\w)", re.IGNORECASE)
+    for name, words in {
+        "change": r"chang\w+|movement|variance|year.on.year|swing",
+        "difference": r"differences?|differential|differs?|gap|spread|margin of"
+        r"|exceed\w*|outnumber\w*|minus",
+        "rise": RISES,
+        "fall": rf"{FALLS}|off",
+        "comparison": rf"{MORE}|{LESS}|faster|slower|farther|further|warmer|colder|ahead|behind"
+        "|extra|additional|short of|beat|leads?|trails?",
+        "remainder": r"left|remain\w*|leav(?:es|ing)|refund\w*|owes?|net|profit|excluding|without",
+        "sum": r"total\w*|sum|combined|together|altogether|in all|overall|adds? up|comes? to"
+        r"|aggregate|cumulative|both|plus|between them|across|jointly|subtotal",
+        "mean": r"averag\w+|mean|median",
+        "share": r"share|proportion|fraction|portion|percent(?:age)? of|% of|□ of|out of|as a"
+        r"|accounts? for|accounted for|ma[kd]es? up|represent\w*|constitut\w+|margin|rate",
+        "percent": r"percent\w*|%",
+        "ratio": r"ratio|times|as (?:many|much|\w+ as)|per|each(?! other)|apiece|divided|split",
+        "after": r"with|after|including|inclusive|becomes?|brings?|final",
+        "markup": r"tax|vat|tip|interest|surcharge|commission|deposit|discount\w*|off|fee",
+    }.items()
+}
+_SUBTRACTS = {"change", "difference", "rise", "fall", "comparison", "remainder"}
+_QUANTITY_COLUMN = label_terms("quantity qty units count nights seats tickets")
+_IDENTIFIES = re.compile(r"(?i)\b(?:id|number|no|code|zip|phone|notes?|sku)\.?$")
+_SYMMETRIC: tuple[Operation, ...] = ("difference", "sum", "mean")
+_CLOSEST = 14
+_GROUPS = 4
+_NAMED = 0.66
+
+
+@dataclass(frozen=True)
+class Formula:
+    operation: Operation
+    operands: tuple[Figure, ...]
+    grouping: Grouping = "pair"
+    condition: str = ""
+    """What chose the rows of a column."""
+    is_median: bool = False
+    """Whether the kind of mean that the words ask for is the middle one."""
+
+    @property
+    def amounts(self) -> list[float]:
+        """The operands, in the first one's unit where they have one."""
+        first = self.operands[0].value
+        assert isinstance(first, Quantity)
+        converted = (
+            first.in_own_unit(each.value) if isinstance(each.value, Quantity) else None
+            for each in self.operands
+        )
+        pairs = zip(converted, self.operands, strict=True)
+        return [each.amount if amount is None else amount for amount, each in pairs]
+
+    @property
+    def result(self) -> float | None:
+        amounts = self.amounts
+        first, second = amounts[:2]
+        if self.operation == "share":
+            second = fsum(amounts[1:])
+        if self.operation in ("change", "ratio", "share") and not second:
+            return None
+        results: dict[Operation, Callable[[], float]] = {
+            "difference": lambda: first - second,
+            "change": lambda: (first - second) / second,
+            "ratio": lambda: first / second,
+            "share": lambda: first / second,
+            "sum": lambda: fsum(amounts),
+            "mean": lambda: (median if self.is_median else fmean)(amounts),
+            "product": lambda: prod(amounts),
+            "part": lambda: first * second / 100,
+            "less": lambda: first * (1 - second / 100),
+            "plus": lambda: first * (1 + second / 100),
+            "bill": lambda: fsum(a * b for a, b in zip(amounts[::2], amounts[1::2], strict=True)),
+        }
+        return results[self.operation]()
+
+
+def cues_in(wording: Wording) -> set[str]:
+    cues = {name for name, pattern in CUES.items() if pattern.search(wording.clause)}
+    # In "at 92,080 km², it is smaller than Spain", the amount is not what it is smaller by.
+    attached = re.search(rf"by □|□(?: \S+){{0,3}}? {CUES['comparison'].pattern}", wording.clause)
+    return (
+        cues
+        if attached or "□" not in wording.clause or "?" in wording.clause
+        else cues - {"comparison"}
+    )
+
+
+def operations_for(claimed: Quantity, wording: Wording) -> set[Operation]:
+    """Return the operations that the words name, and that could give a value of this kind."""
+    cues = cues_in(wording)
+    is_share = claimed.dimension == "share"
+    allowed: dict[Operation, object] = {
+        # A rise from 20% to 25% is one of five points, and not of 5%.
+        "difference": cues & (_SUBTRACTS if not is_share or wording.is_bare else {"difference"}),
+        "change": is_share and (cues & _SUBTRACTS or wording.is_bare),
+        "ratio": cues & {"share", "ratio"} if not is_share else "share" in cues or wording.is_bare,
+        "share": is_share and "share" in cues,
+        "sum": "sum" in cues,
+        "mean": "mean" in cues,
+        "bill": not is_share and ("sum" in cues or any(counts_in(wording))),
+        "product": not is_share and ("sum" in cues or any(counts_in(wording))),
+        **dict.fromkeys(
+            ("part", "less", "plus"), not is_share and cues & {"markup", "percent", "fall", "rise"}
+        ),
+    }
+    if claimed.noun == "time":
+        return {"ratio"}
+    if claimed.change in ("from", "to"):
+        allowed = {name: allowed[name] for name in ("less", "plus") if claimed.change == "to"}
+    return {name for name, is_allowed in allowed.items() if is_allowed}
+
+
+def is_multiplier(value: Quantity) -> bool:
+    is_count = value.noun or value.dimension in ("time", "mass", "volume", "length")
+    is_plain = value.bound == "exact" and not value.ordinal and value.noun != "time"
+    return bool(is_count) and is_plain and 1 < value.amount < 1000
+
+
+def counts_in(wording: Wording) -> Iterator[Figure]:
+    """Yield the "three nights" or "2 tickets" of the words themselves, as operands."""
+    for value in wording.values:
+        if isinstance(value, Quantity) and is_multiplier(value):
+            name = wording.clause[value.span[0] :].split()[1:2]
+            yield _count(value, "".join(name).strip(".,?"))
+
+
+def _count(value: Value, name: str) -> Figure:
+    fact = Fact(value.text, value.text, "claim")
+    entry = Entry("", value.text, value, fact)
+    return Figure(value, entry, Item(name, [entry], fact), "claim", "", 0, 0, 0)
+
+
+def quoted(figure: Figure, wording: Wording) -> Quantity | None:
+    """Return the amount in the words that repeats this figure, as in "from 40 to 50"."""
+    same = (value for value in wording.values if value.term == figure.value.term)
+    return next((value for value in same if isinstance(value, Quantity)), None)
+
+
+def closeness(figure: Figure, wording: Wording) -> float:
+    name, column = figure.name, figure.column
+    return (
+        wording.share_of(name)
+        + 0.25 * min(len(name & wording.terms), 4)
+        + 0.7 * wording.share_of(column)
+        + 0.3 * bool(column & wording.terms)
+        + 0.2 * min(len((figure.about - name) & wording.terms), 3)
+        + 0.25 * figure.item.is_total
+        + 2 * bool(wording.values and quoted(figure, wording))
+    )
+
+
+def amounts_of(tables: Sequence[Table]) -> list[Figure]:
+    return [
+        figure
+        for table in tables
+        for figure in figures_of(table)
+        if isinstance(figure.value, Quantity)
+        and not (figure.kind == "grid" and figure.place == 0)
+        and not _IDENTIFIES.search(figure.entry.column)
+    ]
+
+
+def formulas_for(
+    operations: set[Operation], wording: Wording, tables: Sequence[Table]
+) -> Iterator[Formula]:
+    figures = amounts_of(tables)
+    closest = heapq.nlargest(_CLOSEST, figures, key=lambda each: closeness(each, wording))
+    counts = list(counts_in(wording))
+    for first, second in permutations([*closest, *counts], 2):
+        yield from (Formula(name, (first, second)) for name in _for_pair(first, second, operations))
+    for first, second in combinations(closest, 2):
+        if _belong_together(first, second):
+            pair = _oriented(first, second, wording)
+            yield from (Formula(name, pair) for name in _SYMMETRIC if name in operations)
+    if "bill" in operations and (lines := _as_ordered(counts, wording, closest)):
+        yield Formula("bill", lines, "named")
+    if not operations.isdisjoint(("sum", "mean", "bill", "share")):
+        yield from _over_groups(operations, wording, tables, figures, closest)
+
+
+def _as_ordered(
+    counts: Sequence[Figure], wording: Wording, prices: Sequence[Figure]
+) -> tuple[Figure, ...]:
+    """Set each count of "two adults and one child" beside the price of what it counts."""
+    (one,) = find_values("1")
+    singles = (
+        _count(one, name) for name in re.findall(r"(?i)\b(?:one|an?|1) (\w+)", wording.clause)
+    )
+    lines: list[Figure] = []
+    for count in (*counts, *singles) if counts else ():
+        fitting = (each for each in prices if count.name & each.terms and each not in lines)
+        if price := next((each for each in fitting if _is_price(each)), None):
+            lines += price, count
+    return tuple(lines) if len(lines) > 2 else ()
+
+
+def _is_price(figure: Figure) -> bool:
+    is_money = isinstance(figure.value, Quantity) and figure.value.dimension == "money"
+    return is_money or not figure.column.isdisjoint(MONEY)
+
+
+def _is_share(figure: Figure) -> bool:
+    return isinstance(figure.value, Quantity) and figure.value.dimension == "share"
+
+
+def _belong_together(first: Figure, second: Figure) -> bool:
+    in_line = first.shares_row(second) or first.shares_column(second)
+    apart = first.kind != "grid" or first.table != second.table
+    return are_alike(first.value, second.value) and (in_line or apart)
+
+
+def _for_pair(first: Figure, second: Figure, operations: set[Operation]) -> Iterator[Operation]:
+    is_amount = first.kind != "claim" and not _is_share(first)
+    assert isinstance(second.value, Quantity)
+    is_count = second.value.dimension not in ("money", "share") and second.amount > 1
+    fits: dict[Operation, bool] = {
+        "change": "claim" not in (first.kind, second.kind) and _belong_together(first, second),
+        "ratio": first.kind != "claim" and _is_share(first) == _is_share(second),
+        "product": is_amount and is_count and not first.shares_column(second),
+        **dict.fromkeys(("part", "less", "plus"), is_amount and _is_share(second)),
+    }
+    if first.kind == "prose" and is_amount and is_count:
+        fits["product"] = True
+    return (name for name, is_fit in fits.items() if is_fit and name in operations)
+
+
+def orientation(first: Figure, second: Figure, wording: Wording) -> int:
+    """Return 1 if the words speak of the first against the second, -1 for the reverse, or 0."""
+    parts = [getattr(quoted(each, wording), "change", None) for each in (first, second)]
+    if "from" in parts and parts[0] != parts[1]:
+        return 1 if parts[1] == "from" else -1
+    against = re.search(r"(?i)\b(?:than|compared (?:with|to)|versus|as \w+ as)\b", wording.clause)
+    if against:
+        after = label_terms(wording.clause[against.end() :])
+        own, its = first.terms - second.terms, second.terms - first.terms
+        if lead := len(its & after) / (len(its) or 1) - len(own & after) / (len(own) or 1):
+            return 1 if lead > 0 else -1
+    return first.follows(second)
+
+
+def _oriented(first: Figure, second: Figure, wording: Wording) -> tuple[Figure, Figure]:
+    way = orientation(first, second, wording) or (1 if first.amount >= second.amount else -1)
+    return (first, second) if way > 0 else (second, first)
+
+
+def _over_groups(
+    operations: set[Operation],
+    wording: Wording,
+    tables: Sequence[Table],
+    figures: Sequence[Figure],
+    closest: Sequence[Figure],
+) -> Iterator[Formula]:
+    rows: defaultdict[Item, list[Figure]] = defaultdict(list)
+    columns: defaultdict[object, list[Figure]] = defaultdict(list)
+    for figure in figures:
+        rows[figure.item].append(figure)
+        columns[_column_key(figure)].append(figure)
+    groups: dict[tuple[Figure, ...], tuple[Grouping, str]] = {}
+    for anchor in list({each.item: each for each in reversed(closest)}.values())[-_GROUPS:]:
+        alike = tuple(each for each in rows[anchor.item] if are_alike(anchor.value, each.value))
+        most = max(len(each.column & wording.terms) for each in alike) or 1
+        groups[tuple(e for e in alike if time_of(e.entry.column) is not None)] = "row", ""
+        groups[tuple(each for each in alike if "total" not in each.column)] = "row", ""
+        for least in (1, most):
+            groups[tuple(e for e in alike if len(e.column & wording.terms) >= least)] = (
+                "periods",
+                "",
+            )
+    by_id = {id(table): table for table in tables}
+    anchors = {_column_key(each): each for each in reversed(closest)}
+    for key, anchor in list(anchors.items())[-2 * _GROUPS :]:
+        column = [each for each in columns[key] if are_alike(anchor.value, each.value)]
+        groups |= _in_column(anchor, column, by_id[anchor.table], wording)
+    for anchor in (each for each in closest[: 2 * _GROUPS] if each.kind == "prose"):
+        # Prose has no columns. Its amounts of one kind are those that share the claim's words.
+        if shared := anchor.terms & wording.terms:
+            alike = tuple(each for each in columns[_column_key(anchor)] if shared <= each.terms)
+            groups[alike] = "column", ""
+    for group, (grouping, condition) in groups.items():
+        if len(group) < 2:
+            continue
+        wanted = (name for name in _SYMMETRIC[1:] if name in operations)
+        is_median = "median" in wording.terms
+        yield from (Formula(name, group, grouping, condition, is_median) for name in wanted)
+        if "share" in operations and grouping in ("column", "section", "passage", "row"):
+            parts = (each for each in closest[:_GROUPS] if each in group)
+            yield from (Formula("share", (part, *group), grouping) for part in parts)
+        if "bill" in operations and (lines := _with_quantities(group, rows)):
+            yield Formula("bill", lines, grouping, condition)
+
+
+def _column_key(figure: Figure) -> object:
+    if figure.kind == "prose" and isinstance(figure.value, Quantity):
+        return figure.table, figure.entry.fact.source, figure.value.dimension
+    return figure.table, figure.place if figure.kind == "grid" else figure.entry.column
+
+
+def _in_column(
+    anchor: Figure, column: Sequence[Figure], table: Table, wording: Wording
+) -> dict[tuple[Figure, ...], tuple[Grouping, str]]:
+    parts = [each for each in column if not each.item.is_total]
+    groups: dict[tuple[Figure, ...], tuple[Grouping, str]] = {}
+    common: Terms = frozenset.intersection(*(each.name for each in column))
+    named = (each for each in column if wording.share_of(each.name - common) >= _NAMED)
+    groups[tuple(named)] = "named", ""
+    if table.kind == "prose":
+        fact = anchor.entry.fact
+        groups[tuple(parts)] = "passage", ""
+        same = (e for e in parts if e.entry.fact is fact or e.entry.fact.lead == fact.lead != "")
+        groups[tuple(same)] = "section", ""
+    else:
+        groups[tuple(each for each in parts if each.item.about == anchor.item.about)] = (
+            "section",
+            "",
+        )
+    if table.kind != "prose" and table.is_whole:
+        groups[tuple(parts)] = "column", ""
+        selection = select(table, wording)
+        kept = set(selection.items)
+        if len(chosen := tuple(each for each in parts if each.item in kept)) < len(parts):
+            groups[chosen] = "chosen", selection.words
+    return groups
+
+
+def _with_quantities(
+    prices: Sequence[Figure], rows: dict[Item, list[Figure]]
+) -> tuple[Figure, ...]:
+    """Set each price beside its row's quantity, if every row has one."""
+    lines: list[Figure] = []
+    for price in prices:
+        counts = (each for each in rows[price.item] if each.column <= _QUANTITY_COLUMN)
+        count = next((each for each in counts if each.column and each is not price), None)
+        if not count or not _is_price(price) or "total" in price.column:
+            return ()
+        lines += price, count
+    return tuple(lines)

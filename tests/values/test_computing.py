@@ -1,0 +1,211 @@
+"""Computed claims. The scorer passes everything, so what is flagged here is flagged by code."""
+
+import csv
+import random
+import statistics
+
+import pytest
+from fakes import ConstantScorer
+
+import factcheck
+from factcheck.references.kg import neighbours
+from factcheck.values import choosing, formulas
+
+PLANS = """| Plan | Price | Seats | SSO |
+|---|---|---|---|
+| Basic | $10 | 2 | no |
+| Team | $35 | 10 | no |
+| Business | $90 | 40 | yes |"""
+RESULTS = """Results (in millions):
+
+| | 2029 | 2030 | 2031 |
+|---|---|---|---|
+| Support | $17,000 | $18,670 | $21,470 |
+| Valves | $14,000 | $13,739 | $12,640 |"""
+ORDER = {
+    "items": [
+        {"name": "Lamp", "price": 24.5, "quantity": 2},
+        {"name": "Desk", "price": 180, "quantity": 1},
+    ],
+    "check in": "2025-06-20",
+    "check out": "2025-06-24",
+    "guests": ["Ana", "Ben", "Cy"],
+}
+TICKETS = [
+    {"id": f"T{number}", "status": status}
+    for number, status in enumerate(["open", "closed", "open", "open", "closed"])
+]
+LIFE = "Mara Quill was born on 14 June 1921. She died on 2 March 1998."
+TRAIN = "The train departs at 09:15 and arrives at 11:45."
+
+
+def checked(text, **given):
+    """Return the outcomes of the computations, and the report."""
+    scorer = ConstantScorer(1)
+    report = factcheck.check(text, scorer=scorer, **given)
+    return [each.outcome for seen in scorer.seen for each in seen.computations], report
+
+
+@pytest.mark.parametrize(
+    ("context", "wording", "right", "wrong"),
+    [
+        (RESULTS, "Support rose by {} from 2030 to 2031.", "$2,800 million", "$4,470 million"),
+        (RESULTS, "Valves fell {} in 2031.", "8%", "2%"),
+        (RESULTS, "Support and Valves totalled {} in 2031.", "$34,110 million", "$32,409 million"),
+        (PLANS, "The average price is {}.", "$45", "$40"),
+        (PLANS, "The median price is {}.", "$35", "$45"),
+        (PLANS, "There are {} plans.", "3", "4"),
+        (PLANS, "{} plans cost under $50.", "2", "3"),
+        (PLANS, "Team is {} than Business.", "cheaper", "pricier"),
+        (PLANS, "{} is the cheapest plan.", "Basic", "Team"),
+        (PLANS, "Prices range from {}.", "$10 to $90", "$10 to $35"),
+        (ORDER, "Your order comes to {}.", "$229", "$204"),
+        (ORDER, "Your stay is {} nights.", "4", "5"),
+        (ORDER, "The booking is for {} guests.", "3", "4"),
+        (TICKETS, "{} of the tickets are open.", "60%", "40%"),
+        (LIFE, "Mara Quill died at the age of {}.", "76", "77"),
+        (TRAIN, "The journey takes {}.", "150 minutes", "90 minutes"),
+        ("Formats:\n- PNG\n- JPEG\n- WebP", "There are {} formats.", "3", "5"),
+        ("A pen is $4 and a pad is $6.", "That is $4 + $6 = {}.", "$10", "$12"),
+    ],
+)
+def test_a_wrong_result_is_corrected(context, wording, right, wrong):
+    outcomes, report = checked(wording.format(right), context=context)
+    assert report.passed and "agrees" in outcomes
+    _, report = checked(wording.format(wrong), context=context)
+    claim = report.flagged[0]
+    assert (claim.verdict, claim.reason) == ("contradicted", "result differs")
+    assert right in claim.correction
+
+
+@pytest.mark.parametrize(
+    ("context", "right", "wrong"),
+    [
+        (
+            RESULTS,
+            "Valves fell by $1,099 million in 2031.",
+            "Valves rose by $1,099 million in 2031.",
+        ),
+        (RESULTS, "Support grew every year.", "Valves grew every year."),
+        (PLANS, "Team costs $25 more than Basic.", "Basic costs $25 more than Team."),
+        (PLANS, "Business is the only plan with SSO.", "Team is the only plan without SSO."),
+        (PLANS, "All plans cost less than $100.", "All plans cost less than $50."),
+    ],
+)
+def test_the_words_decide_which_way_it_goes(context, right, wrong):
+    outcomes, report = checked(right, context=context)
+    assert report.passed and set(outcomes) == {"agrees"}
+    assert checked(wrong, context=context)[1].flagged[0].verdict == "contradicted"
+
+
+def test_the_evidence_shows_the_working_and_then_each_operand():
+    _, report = checked("Support rose by $2,800 million from 2030 to 2031.", context=RESULTS)
+    working, row = next(each for each in report.claims if "2,800" in each.object).evidence
+    assert working.source == "computed"
+    assert working.text.startswith("$21,470 million − $18,670 million = $2,800 million")
+    assert RESULTS[row.start : row.end] == row.text and row.text.startswith("| Support")
+
+
+def test_what_cannot_be_computed_is_unsupported():
+    _, report = checked("The freight charges total $5,912.", context="Freight goes by sea.")
+    assert [(each.verdict, each.reason) for each in report.flagged] == [
+        ("unsupported", "cannot be computed")
+    ]
+
+
+def test_a_right_result_alone_supports_nothing():
+    text = "The average price is $45."
+    assert not factcheck.check(text, context=PLANS, scorer=ConstantScorer(0)).passed
+
+
+def test_the_choice_of_a_formula_does_not_depend_on_the_result(monkeypatch):
+    seen = []
+    real = choosing.likelihoods
+    monkeypatch.setattr(
+        "factcheck.values.arithmetic.likelihoods",
+        lambda described, weights: seen.append(described.tolist()) or real(described, weights),
+    )
+    for result in ("$2,800 million", "$4,470 million", "$77 million"):
+        checked(f"Support rose by {result} from 2030 to 2031.", context=RESULTS)
+    assert len(seen) == 3 and seen[0] == seen[1] == seen[2]
+
+
+@pytest.mark.parametrize(("size", "outcome"), [(700, "agrees"), (1200, "unknown")])
+def test_a_hub_is_counted_whole_or_not_at_all(monkeypatch, size, outcome):
+    monkeypatch.setattr(neighbours, "MAX_COUNTED", 1000)
+    triples = [("Orla Finch", "wrote", f"Poem {number}") for number in range(size)]
+    assert checked(f"Orla Finch wrote {size:,} poems.", kg=triples)[0] == [outcome]
+    assert checked("Orla Finch wrote 40 poems.", kg=triples)[1].flagged
+
+
+def test_a_long_csv_file_is_added_up_whole_in_a_fixed_number_of_formulas(tmp_path, monkeypatch):
+    counts = []
+    real = formulas.formulas_for
+    monkeypatch.setattr(
+        "factcheck.values.arithmetic.formulas_for",
+        lambda *given: counts.append(len(found := list(real(*given)))) or found,
+    )
+    for size in (200, 2000):
+        rows = [(f"S{at}x", ("North", "South")[at % 2], 7 * at + 3) for at in range(size)]
+        with (path := tmp_path / f"shops{size}.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([("shop", "region", "sales"), *rows])
+        total = sum(sales for _, region, sales in rows if region == "North")
+        assert checked(f"Total sales in the North are {total:,}.", context=path)[0] == ["agrees"]
+    assert counts[0] == counts[1]
+
+
+NAMES = "Ashby Birkdale Colwyn Dunmore Elgin Fenwick Garside Hexham Ilkley Jarrow".split()
+# In other words than the rows that the network was fitted on.
+CLAIMS = {
+    "{a} shipped {} more crates than {b} in {y}.": lambda a, b, old, every: a - b,
+    "In {y}, {a} and {b} shipped {} crates altogether.": lambda a, b, old, every: a + b,
+    "Shipments from {a} changed by {}% between {x} and {y}.": (
+        lambda a, b, old, every: round(100 * (a - old) / old, 1)
+    ),
+    "The depots averaged {} crates in {y}.": (
+        lambda a, b, old, every: round(statistics.fmean(every), 1)
+    ),
+    "The total for {y} was {} crates.": lambda a, b, old, every: sum(every),
+    "{a} represented {}% of the crates in {y}.": (
+        lambda a, b, old, every: round(100 * a / sum(every), 1)
+    ),
+}
+
+
+def generated(rng):
+    """Yield a table, a right claim, and the same claim with a slip and from other cells."""
+    names, years = rng.sample(NAMES, rng.randint(3, 8)), ["2041", "2042", "2043"]
+    cells = {name: rng.sample(range(120, 1400), 3) for name in names}
+    rows = [["Depot", *years], ["---"] * 4, *([name, *map(str, cells[name])] for name in names)]
+    context = "Crates shipped:\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    if rng.random() < 0.5:
+        depots = [{"name": name, **dict(zip(years, cells[name], strict=True))} for name in names]
+        context = {"crates shipped": depots}
+    wording, formula = rng.choice(list(CLAIMS.items()))
+
+    def result(first, second, at):
+        every = [cells[name][at] for name in names]
+        return formula(cells[first][at], cells[second][at], cells[first][at - 1], every)
+
+    at = rng.choice([1, 2])
+    first, second = sorted(rng.sample(names, 2), key=lambda name: -cells[name][at])
+    right = result(first, second, at)
+    slip = round(right * rng.choice([0.8, 0.9, 1.1, 1.3]) + 1, isinstance(right, float))
+    wrong = {slip, result(second, first, 3 - at), result(first, second, 3 - at)} - {right}
+    claims = [
+        wording.format(f"{amount:,}", a=first, b=second, x=years[at - 1], y=years[at])
+        for amount in (right, *sorted(wrong))
+    ]
+    return context, claims[0], claims[1:]
+
+
+def test_over_generated_tables_right_results_pass_and_wrong_ones_do_not():
+    rng = random.Random(18)
+    missed, passed, wrong_count = [], [], 0
+    for context, right, wrong in (generated(rng) for _ in range(80)):
+        outcomes, report = checked(right, context=context)
+        missed += [right] * (not report.passed or "agrees" not in outcomes)
+        passed += [claim for claim in wrong if checked(claim, context=context)[1].passed]
+        wrong_count += len(wrong)
+    assert not missed
+    assert len(passed) <= 0.02 * wrong_count, passed
