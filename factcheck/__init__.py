@@ -14,10 +14,11 @@ from .errors import (
 )
 from .middleware import report_of, using, wrap
 from .references import Passage
-from .reports import Claim, Evidence, Report, Skip
+from .reports import Argument, Claim, Evidence, Report, Skip, ToolCall
 from .types import Extractor, Reference, Scorer
 
 __all__ = [
+    "Argument",
     "BlockedError",
     "Checker",
     "Claim",
@@ -35,6 +36,7 @@ __all__ = [
     "Scorer",
     "SettingsError",
     "Skip",
+    "ToolCall",
     "UncheckedWarning",
     "check",
     "report_of",

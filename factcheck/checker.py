@@ -11,6 +11,7 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from .alignment.aligner import Aligner
+from .alignment.given import Given, is_spoken
 from .alignment.grounding import relevant_facts
 from .alignment.reader import Reader, Reading
 from .claims.combined import extractor_named
@@ -25,16 +26,18 @@ from .errors import (
     PluginError,
     SettingsError,
 )
+from .inputs.calls import read_calls
 from .inputs.row_shapes import to_row
 from .inputs.rows import Row
 from .pipeline import claims_of
 from .references import Context, KnowledgeGraph, ReferenceCache
 from .references.loading import listed
-from .reports import Report
+from .reports import Report, ToolCall
 from .stream import CheckStream
 from .system import plugins
 from .text.segment import segment
 from .types import Extractor, Reference, Scorer
+from .verdicts.arguments import judge_call
 from .verdicts.assembling import assemble
 
 DEFAULT_EXTRACTOR = "openie"
@@ -57,8 +60,9 @@ class _Models:
 
 class _Read(NamedTuple):
     row: Row
-    reader: Reader
-    reading: Reading
+    text: tuple[Reader, Reading] | None
+    """None for a response that only calls tools."""
+    calls: list[ToolCall]
 
 
 class Checker:
@@ -127,9 +131,14 @@ class Checker:
         context: "Context | None" = None,
         kg: "KnowledgeGraph | None" = None,
         question: str | None = None,
+        tool_calls: Sequence[Any] | None = None,
+        tools: Sequence[Any] | None = None,
     ) -> Report:
-        """Check one response. Raises a `FactcheckError` if it cannot be checked."""
-        row = Row(text, question, context, kg)
+        """Check one response. Raises a `FactcheckError` if it cannot be checked.
+
+        `tool_calls` are the calls that it makes and `tools` their definitions, in any API's form.
+        """
+        row = Row(text, question, context, kg, calls=read_calls(tool_calls, tools))
         return self._reports([self._read(row)])[0]
 
     async def acheck(
@@ -139,9 +148,14 @@ class Checker:
         context: "Context | None" = None,
         kg: "KnowledgeGraph | None" = None,
         question: str | None = None,
+        tool_calls: Sequence[Any] | None = None,
+        tools: Sequence[Any] | None = None,
     ) -> Report:
         """Run `check` on another thread, leaving the event loop free."""
-        return await asyncio.to_thread(self.check, text, context=context, kg=kg, question=question)
+        calls = {"tool_calls": tool_calls, "tools": tools}
+        return await asyncio.to_thread(
+            self.check, text, context=context, kg=kg, question=question, **calls
+        )
 
     def stream(
         self,
@@ -252,19 +266,34 @@ class Checker:
         )
 
     def _read(self, row: Row) -> _Read:
-        reader = self._reader(row)
+        reader = None if row.only_calls else self._reader(row)
         with plugins.blamed("Reading the response"):
-            return _Read(row, reader, reader.add(segment(row.response)))
+            text = (reader, reader.add(segment(row.response))) if reader else None
+            return _Read(row, text, self._judge_calls(row) if row.calls else [])
+
+    def _judge_calls(self, row: Row) -> list[ToolCall]:
+        row.validate()
+        spoken = [item for item in listed(row.context) if is_spoken(item)]
+        rest = replace(row, context=[item for item in listed(row.context) if not is_spoken(item)])
+        try:
+            references = self._references_for(rest)
+        except NoReferenceError:
+            if not (spoken or row.question):
+                raise
+            references = []
+        given = Given(spoken, references, row.question)
+        return [judge_call(call, given) for call in row.calls]
 
     def _reports(self, readings: Sequence[_Read]) -> list[Report]:
         models = self._models()
-        claims = claims_of(
-            [(reader, reading) for _, reader, reading in readings], models.scorer, models.threshold
-        )
-        return [
-            assemble(row.response, found, reading.asides, models.fingerprint, row.id)
-            for (row, _, reading), found in zip(readings, claims, strict=True)
-        ]
+        texts = [each.text for each in readings if each.text]
+        claims = iter(claims_of(texts, models.scorer, models.threshold) if texts else ())
+        reports = []
+        for row, text, calls in readings:
+            found, asides = (next(claims), text[1].asides) if text else ([], [])
+            report = assemble(row.response, found, asides, models.fingerprint, row.id)
+            reports.append(report.with_calls(calls) if calls else report)
+        return reports
 
     def _failure(self, row: Row, error: str, retryable: bool = False) -> Report:
         return Report(
@@ -294,7 +323,11 @@ def check(
     context: "Context | None" = None,
     kg: "KnowledgeGraph | None" = None,
     question: str | None = None,
+    tool_calls: Sequence[Any] | None = None,
+    tools: Sequence[Any] | None = None,
     **settings: Any,
 ) -> Report:
     """Check one response against `context` and `kg`. Other arguments go to `Checker`."""
-    return Checker(**settings).check(text, context=context, kg=kg, question=question)
+    return Checker(**settings).check(
+        text, context=context, kg=kg, question=question, tool_calls=tool_calls, tools=tools
+    )

@@ -45,6 +45,9 @@ class BlockedError(FactcheckError):
         cause = f"it could not be checked. {report.error}"
         if not report.error:
             cause = f"{len(report.flagged)} of its {len(report.claims)} claims are flagged."
+        if report.flagged_calls and not report.error:
+            calls = f"{len(report.flagged_calls)} of its {len(report.tool_calls)} tool calls"
+            cause = f"{cause} So are {calls}." if report.flagged else f"{calls} are flagged."
         super().__init__(f"The response was withheld: {cause} See this error's `report`.")
         self.report = report
 

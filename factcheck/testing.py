@@ -9,8 +9,9 @@ from rich.console import Console
 
 from .checker import Checker, check
 from .claims.tags import Stretch, Tag, Tagger, Utterance
+from .inputs.calls import Call
 from .inputs.rows import Row
-from .reports import Report
+from .reports import Argument, Report, ToolCall
 from .reports.terminal import render
 from .types import (
     Alignment,
@@ -32,18 +33,18 @@ def assert_supported(text: str, **arguments: Any) -> Report:
     """Fail, showing the wrong words and the evidence, unless `check(text, ...)` passes."""
     __tracebackhide__ = True
     report = check(text, **arguments)
-    if not report.passed or not report.claims:
+    if not report.passed or not (report.claims or report.tool_calls):
         shown = io.StringIO()
         Console(file=shown, width=100, color_system=None).print(render(report))
         problem = (
-            "The text has unsupported claims." if report.claims else "The text claims nothing."
+            "The text claims nothing." if report.passed else "The text has unsupported claims."
         )
         raise AssertionError(f"{problem}\n\n{shown.getvalue()}")
     return report
 
 
 class FakeChecker(Checker):
-    """Loads no model and needs no reference. A sentence is flagged if it holds a listed phrase."""
+    """Loads no model and needs no reference. A listed phrase flags its sentence or tool call."""
 
     def __init__(
         self, *, contradicted: Collection[str] = (), unsupported: Collection[str] = ()
@@ -56,6 +57,9 @@ class FakeChecker(Checker):
 
     def _references_for(self, row: Row) -> list[Reference]:
         return super()._references_for(replace(row, context=None, kg=None))
+
+    def _judge_calls(self, row: Row) -> list[ToolCall]:
+        return list(map(self._fake.judge_call, row.calls))
 
     def facts(self, question: str, **references: Any) -> list[str]:
         return []
@@ -101,6 +105,14 @@ class _Fake(Reference):
 
     def score(self, alignments: Sequence[Alignment]) -> list[list[Judgement]]:
         return [[self._judge(alignment.claims.sentence.text)] for alignment in alignments]
+
+    def judge_call(self, call: Call) -> ToolCall:
+        values = [
+            Argument(path="", value=phrase, verdict="unsupported", reason="listed")
+            for phrase in self._conflict
+            if phrase in call.arguments and not call.trusted
+        ]
+        return ToolCall(id=call.id, name=call.name, arguments=call.arguments, values=values)
 
     def _judge(self, text: str) -> Judgement:
         for phrase, conflict in self._conflict.items():

@@ -4,6 +4,7 @@ import json
 import time
 from contextlib import contextmanager
 from itertools import count
+from typing import NamedTuple
 
 from servers import http_server
 
@@ -116,6 +117,102 @@ def gemini(texts, streamed, name):
     )
 
 
+class Calls(NamedTuple):
+    """A reply that calls the tool `refund` with each of these arguments, after any text."""
+
+    arguments: list
+    text: str = ""
+
+    def made(self, name):
+        return [(f"{name}c{n}", json.dumps(each)) for n, each in enumerate(self.arguments)]
+
+
+def chat_calls(reply, streamed, name):
+    whole = chat([reply.text], streamed, name)
+    calls = [
+        {"id": id, "type": "function", "function": {"name": "refund", "arguments": arguments}}
+        for id, arguments in reply.made(name)
+    ]
+    if not streamed:
+        whole["choices"][0]["message"] |= {"content": reply.text or None, "tool_calls": calls}
+        whole["choices"][0]["finish_reason"] = "tool_calls"
+        return whole
+    *text, last, done = whole
+    deltas = []
+    for index, call in enumerate(calls):
+        deltas.append(call | {"index": index, "function": {"name": "refund", "arguments": ""}})
+        pieces = _pieces(call["function"]["arguments"])
+        deltas += ({"index": index, "function": {"arguments": piece}} for piece in pieces)
+    made = [last | {"choices": [{"index": 0, "delta": {"tool_calls": [d]}}]} for d in deltas]
+    last["choices"][0]["finish_reason"] = "tool_calls"
+    return [*text, *made, last, done]
+
+
+def responses_calls(reply, streamed, name):
+    whole = responses([reply.text], streamed, name)
+    calls = [
+        {"type": "function_call", "id": f"f{id}", "call_id": id, "name": "refund", "arguments": a}
+        for id, a in reply.made(name)
+    ]
+    response = whole[-1]["response"] if streamed else whole
+    response["output"] = [*response["output"] * bool(reply.text), *calls]
+    if not streamed:
+        return whole
+    made = []
+    for index, call in enumerate(calls, bool(reply.text)):
+        place, text = {"item_id": call["id"]}, call["arguments"]
+        made += (
+            {"type": f"response.{kind}", "output_index": index} | body
+            for kind, body in [
+                ("output_item.added", {"item": call | {"arguments": ""}}),
+                *(("function_call_arguments.delta", place | {"delta": p}) for p in _pieces(text)),
+                ("function_call_arguments.done", place | {"arguments": text}),
+                ("output_item.done", {"item": call}),
+            ]
+        )
+    stream = [*whole[: -1 if reply.text else 1], *made, whole[-1]]
+    return [event | {"sequence_number": n} for n, event in enumerate(stream)]
+
+
+def messages_calls(reply, streamed, name):
+    whole = messages([reply.text], streamed, name)
+    calls = [({"type": "tool_use", "id": id, "name": "refund"}, a) for id, a in reply.made(name)]
+    if not streamed:
+        blocks = [block | {"input": json.loads(text)} for block, text in calls]
+        content = [*whole["content"] * bool(reply.text), *blocks]
+        return whole | {"stop_reason": "tool_use", "content": content}
+    made = []
+    for index, (block, text) in enumerate(calls, 2 * bool(reply.text)):
+        deltas = ({"type": "input_json_delta", "partial_json": piece} for piece in _pieces(text))
+        made += (
+            {"type": f"content_block_{kind}", "index": index} | body
+            for kind, body in [
+                ("start", {"content_block": block | {"input": {}}}),
+                *(("delta", {"delta": delta}) for delta in deltas),
+                ("stop", {}),
+            ]
+        )
+    whole[-2]["delta"]["stop_reason"] = "tool_use"
+    return [*whole[: -2 if reply.text else 1], *made, *whole[-2:]]
+
+
+def gemini_calls(reply, streamed, name):
+    parts = [{"text": reply.text}] * bool(reply.text)
+    parts += ({"functionCall": {"name": "refund", "args": each}} for each in reply.arguments)
+    groups = [[part] for part in parts] if streamed else [parts]
+    bodies = [{"candidates": [{"content": {"role": "model", "parts": each}}]} for each in groups]
+    bodies[-1]["candidates"][0]["finishReason"] = "STOP"
+    return bodies if streamed else bodies[0]
+
+
+_CALLING = {
+    chat: chat_calls,
+    responses: responses_calls,
+    messages: messages_calls,
+    gemini: gemini_calls,
+}
+
+
 def _encoded(event):
     if isinstance(event, str):
         return f"data: {event}\n\n".encode()
@@ -142,7 +239,7 @@ def provider():
         reply = server.replies[min(len(server.requests), len(server.replies)) - 1]
         reply = reply(body) if callable(reply) else reply
         headers = {"Content-Type": "application/json"}
-        if isinstance(reply, tuple):
+        if type(reply) is tuple:
             return reply
         if isinstance(reply, int):
             return reply, headers, json.dumps({"error": {"message": "no", "code": reply}}).encode()
@@ -151,6 +248,7 @@ def provider():
         routes = {"chat/completions": chat, "responses": responses, "messages": messages}
         write = next((write for path, write in routes.items() if path in request.path), gemini)
         streamed = body.get("stream") or "stream" in request.path
+        write = _CALLING[write] if isinstance(reply, Calls) else write
         content = write([reply] if isinstance(reply, str) else reply, streamed, f"r{next(_ids)}")
         if not streamed:
             return 200, headers, json.dumps(content).encode()

@@ -37,7 +37,7 @@ def references_digest(context: Sequence[Path], kg: Sequence[str]) -> str:
 def row_digest(row: Row, references: str) -> str:
     content = row.id, row.response, row.question, row.context, row.kg, bool(row.error), references
     try:
-        return hashlib.sha256(ascii(content).encode()).hexdigest()[:16]
+        return hashlib.sha256(ascii((*content, *row.calls)).encode()).hexdigest()[:16]
     except RecursionError:  # such a row is refused anyway
         return ""
 

@@ -12,7 +12,7 @@ from ..errors import InputError, NoReferenceError
 from ..inputs.rows import is_blank
 from ..references.loading import require_apart
 from ..reports.terminal import render
-from ..system.files import read_text, read_whole
+from ..system.files import parse_json, read_text, read_whole
 from . import options
 
 
@@ -23,6 +23,10 @@ def check(
     context: options.ContextOption = None,
     kg: options.GraphOption = None,
     question: Annotated[str | None, typer.Option(help="What the model was asked.")] = None,
+    tool_calls: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The response's tool calls, as a JSON list."),
+    ] = None,
     output_format: options.FormatOption = options.Format.TEXT,
     every_claim: Annotated[
         bool, typer.Option("--all", help="Show supported claims and skips too.")
@@ -34,22 +38,23 @@ def check(
     weights: options.WeightsOption = None,
 ) -> None:
     """Check one response and show what is wrong with it."""
-    if not context and not kg:
+    if not (context or kg or (tool_calls and question)):
         raise NoReferenceError(
             "There is nothing to check against. Give --context FILE or --kg SOURCE."
         )
     from_input = str(file) == "-"
     text = read_whole(sys.stdin.buffer, "standard input") if from_input else read_text(file)
-    if is_blank(text):
+    calls = parse_json(read_text(tool_calls), tool_calls) if tool_calls else None
+    if is_blank(text) and not calls:
         # Most often the command before the pipe has failed, and that must not pass.
         raise InputError(
             f"{'standard input' if from_input else file}: empty. Give the text to check."
         )
-    require_apart([file], context or (), kg or ())
+    require_apart(filter(None, (file, tool_calls)), context or (), kg or ())
     checker = Checker(
         **options.settings(context, kg, extractor, scorer, preset, threshold, weights)
     )
-    report = checker.check(text, question=question)
+    report = checker.check(text, question=question, tool_calls=calls)
     if output_format is options.Format.JSON:
         print(report.to_json())
     else:

@@ -27,6 +27,12 @@ def serve(
     ground: Annotated[
         bool, typer.Option("--ground", help="Add the relevant facts to each proxied prompt.")
     ] = False,
+    trusted_tool: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="A tool whose calls the proxy lets by; * stands for any."
+        ),
+    ] = None,
     host: Annotated[
         str, typer.Option(help="Any but loopback needs FACTCHECK_TOKEN.")
     ] = "127.0.0.1",
@@ -52,7 +58,7 @@ def serve(
         **options.settings(context, kg, extractor, scorer, preset, threshold, weights)
     )
     policy: dict[str, Any] = {"on_fail": on_fail, "flag": flag, "ground": ground}
-    guard = make_guard(checker=checker, warm_up=True, **policy)
+    guard = make_guard(checker=checker, warm_up=True, trusted_tools=trusted_tool or (), **policy)
     limits = server.Limits(token, max_bytes, max_requests)
     app = server.make_app(guard, limits, upstream, os.environ.get("FACTCHECK_UPSTREAM_KEY"))
     uvicorn.run(app, host=host, port=port, access_log=False)

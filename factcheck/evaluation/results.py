@@ -41,5 +41,6 @@ class Evaluation:
                 found.append(Mistake(report.id, "missed", report.score, words or [row.response]))
             elif not report.passed and not gold.hallucinated:
                 words = [row.response[claim.start : claim.end] for claim in report.flagged]
+                words += [each.value for call in report.tool_calls for each in call.flagged]
                 found.append(Mistake(report.id, "false alarm", report.score, words))
         return found

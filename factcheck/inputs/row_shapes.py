@@ -11,6 +11,7 @@ from ..errors import InputError, type_of
 from ..references.loading import listed
 from ..system.tables import column_key
 from ..text.terms import words_of_key
+from .calls import Call, read_calls
 from .conversation import sources_of
 from .dialects import CHAT, MESSAGES, RESPONSES
 from .dialects.base import text_of
@@ -25,6 +26,8 @@ KNOWN_KEYS = {
     "question": ("question", "user_input", "input", "query", "prompt"),
     "context": ("retrieved_contexts", "retrieval_context", "contexts", "context"),
     "triples": ("triples",),
+    "tool_calls": ("tool_calls",),
+    "tools": ("tools", "functions"),
     "id": ("custom_id", "id"),
     "gold": ("gold",),
 }
@@ -96,11 +99,14 @@ def _follow(item: Any, path: str) -> Any:
 
 def _filled(row: Row, found: dict[str, Any], given: Mapping[str, Any]) -> Row:
     response, question, context = found["response"], found["question"], found["context"]
+    # Some logs keep a count or the tools' names under this key.
+    calls: Any = [each for each in listed(found["tool_calls"]) if not isinstance(each, str | int)]
     if "custom_id" in given and ("error" in given or isinstance(response, Mapping)):
-        response = _batch_result(response)
+        response, calls = _batch_result(response)
     elif isinstance(messages := given.get("messages"), list):
         if response is None and messages and messages[-1].get("role") == "assistant":
-            response, messages = text_of(messages[-1].get("content")) or None, messages[:-1]
+            *messages, last = messages
+            response, calls = text_of(last.get("content")) or None, calls or _calls_in(last)
         blocks = (
             block
             for each in messages
@@ -114,7 +120,7 @@ def _filled(row: Row, found: dict[str, Any], given: Mapping[str, Any]) -> Row:
             (MESSAGES if anthropic else CHAT).messages({**given, "messages": messages})
         )
         context, question = [*listed(context), *sources.context], question or sources.question
-    if response is None:
+    if response is None and not calls:
         raise InputError(
             f'The row has no "response" with text. Its fields are: {", ".join(given) or "none"}. '
             "Name the right one with --field response=KEY."
@@ -126,18 +132,35 @@ def _filled(row: Row, found: dict[str, Any], given: Mapping[str, Any]) -> Row:
     ):
         raise InputError('"triples" must be a list of [subject, relation, object] lists.')
     return replace(
-        row, response=response, question=question, context=context, kg=triples, gold=found["gold"]
+        row,
+        response="" if response is None else response,
+        question=question,
+        context=context,
+        kg=triples,
+        gold=found["gold"],
+        calls=read_calls(calls, found["tools"]),
     )
 
 
-def _batch_result(response: Any) -> str:
+def _calls_in(message: Mapping[str, Any]) -> list[Any]:
+    blocks = content if isinstance(content := message.get("content"), list) else ()
+    used = (
+        block for block in blocks if isinstance(block, dict) and block.get("type") == "tool_use"
+    )
+    return [*listed(message.get("tool_calls")), *listed(message.get("function_call")), *used]
+
+
+def _batch_result(response: Any) -> tuple[str, list[Call]]:
     body = response.get("body") if response and response.get("status_code", 200) == 200 else None
-    slots = list((CHAT if "choices" in body else RESPONSES).slots(body)) if body else []
+    dialect = CHAT if "choices" in (body or ()) else RESPONSES
+    slots = list(dialect.slots(body)) if body else []
     if not slots or any(slot.choice for slot in slots):
         raise InputError(
             "This batch result has no text, or several choices. Give one answer a row."
         )
-    return "\n\n".join(slot.text for slot in slots)
+    # With no prompt, nothing says what the user gave.
+    calls = [replace(piece.call, trusted=True, raw=None) for piece in dialect.calls(body)]
+    return "\n\n".join(slot.text for slot in slots), calls
 
 
 def cell_value(cell: str) -> Any:

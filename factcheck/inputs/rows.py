@@ -7,6 +7,7 @@ from typing import Any
 from ..errors import InputError, type_of
 from ..system.limits import MAX_RESPONSE, MAX_TEXT, require_whole_characters, require_within
 from ..text.rewrite import Span
+from .calls import Call
 
 
 def is_blank(text: str) -> bool:
@@ -31,11 +32,16 @@ class Row:
     """Where given, only the sentences that touch these spans are checked."""
     needs_text: bool = False
     """True of a user's rows. A stream starts empty, and a client's reply may only call tools."""
+    calls: tuple[Call, ...] = ()
+
+    @property
+    def only_calls(self) -> bool:
+        return bool(self.calls) and isinstance(self.response, str) and is_blank(self.response)
 
     def validate(self) -> None:
         if not isinstance(self.response, str):
             raise InputError(f"The response is {type_of(self.response)}. Give a string.")
-        if self.needs_text and is_blank(self.response):
+        if self.needs_text and is_blank(self.response) and not self.calls:
             raise InputError(
                 "The response is empty, so there is nothing to check. "
                 "Mend what wrote it, or drop the row."

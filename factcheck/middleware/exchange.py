@@ -5,15 +5,19 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
 from ..errors import BlockedError
+from ..inputs.calls import Call, schemas_of
 from ..inputs.conversation import Sources, given_sources, sources_of
 from ..inputs.dialects import Dialect, Json, Slot
+from ..inputs.dialects.gathering import Gathered
 from ..inputs.dialects.kinds import SKIPPED
 from ..inputs.dialects.schemas import fits
 from ..inputs.rows import is_blank
+from ..references.loading import listed
 from ..reports import Report, Skip
 from ..text.structured import is_json
 from .guard import Guard, unchecked
@@ -55,6 +59,10 @@ def _rewrite(slots: Sequence[Slot], text: str) -> None:
         slots[place].write(text if place == first else "")
 
 
+def _silent(text: str) -> Report:
+    return Report(response=text, passed=True, checker="")
+
+
 class Exchange:
     """Made before the request is sent, while the caller's `using` block is still open."""
 
@@ -70,6 +78,11 @@ class Exchange:
         self.preface = ""
         self.retry: Json = None
         """The reply that took the place of the first choice."""
+        self.calls = Gathered()
+        """The draft's tool calls."""
+        self._schemas = schemas_of(
+            [*listed(request.get("tools")), *listed(request.get("functions"))]
+        )
         self._last_reply: Json = None
         self._answered: int | None = None
         self._skipped: defaultdict[int, dict[str, None]] = defaultdict(dict)
@@ -121,10 +134,13 @@ class Exchange:
                 self._messages.append(result)
                 vars(self).pop("sources", None)
 
-    def _read(self, response: Json) -> tuple[dict[int, list[Slot]], dict[int, str]]:
+    def _read(
+        self, response: Json, calls: Gathered
+    ) -> tuple[dict[int, list[Slot]], dict[int, str]]:
         slots: defaultdict[int, list[Slot]] = defaultdict(list)
         with self.reading():
             self.note(self.dialect, response)
+            calls.add(self.dialect.calls(response))
             for slot in self.dialect.slots(response):
                 slots[slot.choice].append(slot)
             return slots, {choice: _joined(found) for choice, found in slots.items()}
@@ -132,34 +148,63 @@ class Exchange:
 
     def complete(self, response: Json) -> Json:
         """Check a whole response. Return it, changed as the policy says, or the retry's."""
-        slots, texts = self._read(response)
+        slots, texts = self._read(response, self.calls)
         texts |= {0: self.begun + texts[0]} if 0 in texts else {}
         if self.guard.withholds:
             reports = self._reports(texts)
-            outcomes = self.settle(reports, {0: len(self.begun)})
+            is_replaceable = not self.begun and {*texts, *self.calls.calls(), *self._skipped} == {0}
+            outcomes = self.settle(reports, {0: len(self.begun)}, is_replaceable)
             # Its id, reasoning and tool calls belong with its text, and the draft's do not.
-            if self.retry and not self.begun and {*outcomes, *self._read(self.retry)[1]} == {0}:
+            if self.retry and is_replaceable and self._has_one_choice(self.retry):
                 return self.retry
-            changed = {c: outcomes[c].text for c in reports if outcomes[c].text != texts[c]}
-            for choice, text in changed.items():
-                _rewrite(slots[choice], text if choice else text.removeprefix(self.begun))
+            changed = {
+                choice: each
+                for choice, each in outcomes.items()
+                if each.calls is not None
+                or (choice in reports and each.text != texts.get(choice, ""))
+            }
+            for choice, (text, _, calls) in changed.items():
+                if choice in texts:
+                    _rewrite(slots[choice], text if choice else text.removeprefix(self.begun))
+                if calls is not None and choice in self.calls.calls():
+                    added = "" if choice in texts else text
+                    self.dialect.with_calls([response], choice, added, calls)
+                texts[choice] = text
             if changed:
                 self.dialect.scrub(response)
-            texts |= changed
         else:
             self.annotate(texts)
         if 0 in texts:
             self.guard.unfinished.keep(self.dialect.continuation(response), texts[0])
         return response
 
+    def _has_one_choice(self, response: Json) -> bool:
+        texts = self._read(response, calls := Gathered())[1]
+        return {*texts, *calls.calls()} == {0}
+
     async def acomplete(self, response: Json) -> Json:
         return await off_the_loop(lambda: self.complete(response))
 
-    def _check(self, text: str) -> Report:
-        return self.guard.check(text, self.sources)
+    def _check(self, text: str, calls: Sequence[Call] = ()) -> Report:
+        is_silent = calls and is_blank(text)
+        report = _silent(text) if is_silent else self.guard.check(text, self.sources)
+        return self._check_calls(report, calls)
+
+    def _check_calls(self, report: Report, calls: Sequence[Call]) -> Report:
+        described = [replace(call, schema=self._schemas.get(call.name)) for call in calls]
+        return self.guard.check_calls(report, described, self.sources)
 
     def _reports(self, texts: Mapping[int, str]) -> dict[int, Report]:
-        return {choice: self._check(text) for choice, text in texts.items() if not is_blank(text)}
+        return self.with_calls(
+            {c: self._check(text) for c, text in texts.items() if not is_blank(text)}
+        )
+
+    def with_calls(self, reports: Mapping[int, Report]) -> dict[int, Report]:
+        """Add the verdicts on each choice's tool calls to the reports on the texts."""
+        return dict(reports) | {
+            choice: self._check_calls(reports.get(choice) or _silent(""), calls)
+            for choice, calls in self.calls.calls().items()
+        }
 
     def annotate(self, texts: Mapping[int, str]) -> None:
         """Report on text that the caller gets in any case: now, later, or not at all."""
@@ -178,7 +223,9 @@ class Exchange:
             if not self.guard.in_background(check):
                 self.fail(texts, "Not checked: the background queue is full. Raise `queue_size`.")
 
-    def settle(self, reports: Mapping[int, Report], sent: Mapping[int, int]) -> dict[int, Outcome]:
+    def settle(
+        self, reports: Mapping[int, Report], sent: Mapping[int, int], is_replaceable: bool = False
+    ) -> dict[int, Outcome]:
         """Apply the policy to each choice. A provider's own error is left to reach the caller."""
         ask = self._ask if self._send else None
         outcomes, final = (
@@ -188,10 +235,10 @@ class Exchange:
         try:
             for choice, report in final.items():
                 try:
-                    outcome = Policy(self.guard, self._check, ask, sent.get(choice, 0)).apply(
-                        report
-                    )
-                    if outcome.text != report.response and self._breaks_form(report, outcome.text):
+                    calls, start = self.calls.calls().get(choice, ()), sent.get(choice, 0)
+                    policy = Policy(self.guard, self._check, ask, calls, start, is_replaceable)
+                    outcome = policy.apply(report)
+                    if outcome.text != report.response and self._breaks_form(report, outcome):
                         raise blocked(report)
                 except BlockedError as error:
                     final[choice] = error.report
@@ -203,10 +250,13 @@ class Exchange:
             self.publish(final)
         return outcomes
 
-    def _breaks_form(self, draft: Report, text: str) -> bool:
+    def _breaks_form(self, draft: Report, outcome: Outcome) -> bool:
         """The caller's parser would fail on such a text, with an error that tells them nothing."""
         schema = self.dialect.schema(self._request)
-        return schema is not None and is_json(draft.response) and not fits(text, schema)
+        if outcome.calls and not outcome.text:
+            return False
+        is_answer = is_json(draft.response) or bool(draft.flagged_calls and not outcome.calls)
+        return schema is not None and is_answer and not fits(outcome.text, schema)
 
     def fail(self, texts: Mapping[int, str], error: str) -> None:
         self.publish(
@@ -225,7 +275,7 @@ class Exchange:
             if self._provider_failed:
                 final.setdefault(choice, unchecked("", "Not checked: the provider sent an error."))
             elif choice in self._skipped:
-                final.setdefault(choice, Report(response="", passed=True, checker=""))
+                final.setdefault(choice, _silent(""))
             else:
                 final.setdefault(choice, unchecked("", _NO_TEXT))
         return final
@@ -234,16 +284,17 @@ class Exchange:
         if self.ticket.reports.done():
             return
         final = sorted(self._with_textless(reports).items())
-        listed = [self._with_skips(choice, report) for choice, report in final]
-        self.ticket.reports.set_result(listed)
-        self.guard.publish(listed, self._answered or time.time_ns())
+        shown = [self._with_skips(choice, report) for choice, report in final]
+        self.ticket.reports.set_result(shown)
+        self.guard.publish(shown, self._answered or time.time_ns())
 
     def _with_skips(self, choice: int, report: Report) -> Report:
         end, kinds = len(report.response), self._skipped.get(choice, ())
         skips = [Skip(text="", start=end, end=end, reason=kind) for kind in kinds]
         return report.model_copy(update={"skipped": [*report.skipped, *skips]}) if skips else report
 
-    def _ask(self, answer: str, instruction: str) -> str:
+    def _ask(self, answer: str, instruction: str) -> tuple[str, Sequence[Call]]:
         assert self._send
         self._last_reply = self._send(self.dialect.follow_up(self._request, answer, instruction))
-        return self._read(self._last_reply)[1].get(0, "")
+        texts = self._read(self._last_reply, calls := Gathered())[1]
+        return texts.get(0, ""), calls.calls().get(0, ())

@@ -7,6 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import partial
 from threading import BoundedSemaphore
 from typing import Literal, TypeVar
 from warnings import warn
@@ -17,6 +20,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from ..alignment.grounding import preface
 from ..checker import Checker
 from ..errors import FactcheckError, NoReferenceError, SettingsError, UncheckedWarning
+from ..inputs.calls import Call
 from ..inputs.conversation import Sources
 from ..reports import Claim, Report
 from .threads import check_while_wanted, started
@@ -40,6 +44,7 @@ class Settings(BaseModel):
     on_fail: OnFail = "annotate"
     flag: Literal["all", "contradicted"] = "all"
     ground: bool = False
+    trusted_tools: tuple[str, ...] = ()
     retries: int = Field(2, ge=1, le=10)
     redaction: str = "[removed]"
     deadline: float | None = Field(None, gt=0)
@@ -99,6 +104,23 @@ class Guard:
         except CheckFailedError as failure:
             return unchecked(text, str(failure))
 
+    def check_calls(self, report: Report, calls: Sequence[Call], sources: Sources) -> Report:
+        """Add the verdicts on a choice's tool calls to the report on its text."""
+        if report.error or not calls:
+            return report
+        context, kg, question = self.references(sources)
+        marked = [replace(call, trusted=self._trusts(call.name)) for call in calls]
+        check = partial(self.checker.check, "", context=context, kg=kg, tool_calls=marked)
+        try:
+            # A request with no words in it, such as a bare image, gives no value at all.
+            checked = self.run(lambda: check(question=question or " "))
+        except CheckFailedError as failure:
+            return unchecked(report.response, str(failure))
+        return report.model_copy(update={"checker": checked.checker}).with_calls(checked.tool_calls)
+
+    def _trusts(self, tool: str) -> bool:
+        return any(fnmatchcase(tool, pattern) for pattern in self.settings.trusted_tools)
+
     def run(self, work: Callable[[], Result]) -> Result:
         deadline = self.settings.deadline
         try:
@@ -141,6 +163,8 @@ class Guard:
             "claims": verdicts.total(),
             "contradicted": verdicts["contradicted"],
             "unsupported": verdicts["unsupported"],
+            "tool_calls": sum(len(report.tool_calls) for report in reports),
+            "flagged_calls": sum(len(report.flagged_calls) for report in reports),
             "errors": sum(bool(report.error) for report in reports),
             "acted_on": sum(bool(report.action) for report in reports),
             "milliseconds": (time.time_ns() - since) // 1_000_000,

@@ -66,6 +66,15 @@ class _Service:
             try:
                 sources = Sources(list(listed(row.context)), list(listed(row.kg)), row.question)
                 report = check_while_wanted(checker, row.response, sources)
+                if row.calls:
+                    calls = checker.check(
+                        "",
+                        context=row.context,
+                        kg=row.kg,
+                        question=row.question,
+                        tool_calls=row.calls,
+                    )
+                    report = report.with_calls(calls.tool_calls)
                 return report.model_copy(update={"id": row.id})
             except AbandonedError:
                 raise

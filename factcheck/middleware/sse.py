@@ -54,7 +54,7 @@ def encode(event: Json) -> bytes:
         return b"data: [DONE]\n\n"
     if isinstance(event, bytes):
         return event + b"\n\n"
-    name = getattr(event, "name", None)
+    name = event.name if isinstance(event, _Event) else event.get("type", "").encode()
     return (
         (b"event:" + name + b"\n" if name else b"")
         + b"data: "

@@ -1,11 +1,12 @@
-"""Holding a stream's events back until the text in them has passed."""
+"""Holding a stream's events back until the text and the tool calls in them have passed."""
 
 from collections import defaultdict, deque
-from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable
+from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+from ..inputs.calls import Call
 from ..inputs.dialects import Json, Slot
 from ..inputs.rows import is_blank
 from ..reports import Claim, Report
@@ -53,6 +54,7 @@ class _Held:
     snapshots: list[Slot] = field(default_factory=list)
     continuation: tuple[str, int] | None = None
     """A token by which the reply can be gone on with, and from which character."""
+    has_unchecked_call: bool = False
 
 
 class Gate:
@@ -68,6 +70,8 @@ class Gate:
         self._sent: defaultdict[object, str] = defaultdict(str)
         self._token = exchange.continues
         self._finished = False
+        self._new_calls: dict[int, tuple[str, Sequence[Call]]] = {}
+        """By choice, the text and the calls that take the place of its own calls."""
 
     def may_wait(self, event: Json) -> bool:
         return self._guard.withholds or self._is_last(event)
@@ -92,6 +96,7 @@ class Gate:
 
     def _read(self, held: _Held) -> None:
         self._exchange.note(self._dialect, held.event)
+        held.has_unchecked_call = self._exchange.calls.add(self._dialect.calls(held.event))
         for slot in self._dialect.deltas(held.event):
             self._hear(held, slot)
         if token := self._dialect.continuation(held.event):
@@ -172,12 +177,21 @@ class Gate:
                 assert channel.checks
                 reports[choice] = channel.checks.report()
         sent = {choice: channel.cleared for choice, channel in self._channels.items()}
-        outcomes = self._exchange.settle(reports, sent)
+        outcomes = self._exchange.settle(self._exchange.with_calls(reports), sent)
         for choice, channel in self._channels.items():
             if channel.halted:
                 rest = outcomes[choice].text[channel.cleared :]
                 channel.edits = [Edit(channel.cleared, len(channel.text), rest)]
             channel.cleared = len(channel.text)
+        for choice, (text, _, calls) in outcomes.items():
+            if calls is not None:
+                channel = self._channels[choice]
+                self._new_calls[choice] = (
+                    text.removeprefix(channel.outgoing(0, channel.cleared)),
+                    calls,
+                )
+        for held in self._held:
+            held.has_unchecked_call = False
 
     def _release(self) -> list[Json]:
         if not self._guard.withholds:
@@ -185,17 +199,33 @@ class Gate:
         released: list[Json] = []
         while self._held:
             held = self._held[0]
-            if any(end > self._channels[slot.choice].cleared for slot, _, end in held.places):
+            if held.has_unchecked_call or any(
+                end > self._channels[slot.choice].cleared for slot, _, end in held.places
+            ):
                 released += self._split(held)
                 break
             for slot, start, end in held.places:
                 self._write(slot, start, end)
             for slot in held.snapshots:
                 slot.write(self._sent[slot.choice, slot.part])
-            if held.event is not END:
-                self._follow_edits(held.event)
             released.append(self._let_go())
+        released = self._replace_calls(released)
+        for event in released:
+            if event is not END:
+                self._follow_edits(event)
         return [event for each in released for event in self._dialect.tidied(each)]
+
+    def _replace_calls(self, released: list[Json]) -> list[Json]:
+        """All of a stream's calls wait for its end, and so are released together."""
+        events = [event for event in released if event is not END]
+        ends = released[len(events) :]
+        while self._new_calls:
+            choice, (text, calls) = self._new_calls.popitem()
+            events = self._dialect.with_calls(events, choice, text, calls)
+            for event in events:
+                self._dialect.scrub(event)
+            released = [*events, *ends]
+        return released
 
     def _let_go(self) -> Json:
         held = self._held.popleft()
@@ -206,7 +236,7 @@ class Gate:
 
     def _split(self, held: _Held) -> list[Json]:
         """Send the part of an event that has passed, or a sentence's end would be kept waiting."""
-        if len(held.places) > 1 or held.snapshots:
+        if len(held.places) > 1 or held.snapshots or held.has_unchecked_call:
             return []
         ((slot, start, end),) = held.places
         cleared = self._channels[slot.choice].cleared

@@ -1,6 +1,6 @@
 """`factcheck.wrap`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from importlib import import_module
 from inspect import isroutine
@@ -36,6 +36,7 @@ class Options(TypedDict, total=False):
     on_fail: OnFail
     flag: Literal["all", "contradicted"]
     ground: bool
+    trusted_tools: Collection[str]
     retries: int
     redaction: str
     deadline: float | None

@@ -1,5 +1,5 @@
 """The result of a check, and the ways in which it is shown and measured."""
 
-from .models import Claim, Evidence, Report, Skip, Usage
+from .models import Argument, Claim, Evidence, Report, Skip, ToolCall, Usage
 
-__all__ = ["Claim", "Evidence", "Report", "Skip", "Usage"]
+__all__ = ["Argument", "Claim", "Evidence", "Report", "Skip", "ToolCall", "Usage"]

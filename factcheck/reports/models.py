@@ -1,9 +1,9 @@
 """The report: what a check returns and what `factcheck batch` stores."""
 
 import json
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
 from ..types import Role, Verdict
 from .page import notebook_frame
@@ -68,6 +68,42 @@ class Skip(_Model):
     reason: str
 
 
+class Argument(_Model):
+    """A value in a tool call that must have come from somewhere, and its verdict."""
+
+    path: str
+    """Such as `payments[0].amount`."""
+    value: str
+    kind: Literal["id", "amount", "date", "address", "place", "name"] | None = None
+    verdict: Literal["supported", "unsupported"]
+    reason: str
+    closest: str | None = None
+    """A given value that a flagged one resembles."""
+    source: str | None = None
+    """Where the value is given, or its `closest`."""
+
+    @property
+    def flagged(self) -> bool:
+        return self.verdict != "supported"
+
+
+class ToolCall(_Model):
+    """A call that the response asks the application to run."""
+
+    id: str | None = None
+    name: str
+    arguments: str
+    """As JSON text."""
+    values: list[Argument] = []
+    skipped: list[str] = []
+    """The paths of the arguments that are the model's own choice, and so were not checked."""
+
+    @property
+    def flagged(self) -> list[Argument]:
+        """The values that nothing gives."""
+        return [value for value in self.values if value.flagged]
+
+
 class Usage(_Model):
     """What an LLM judge was asked."""
 
@@ -83,7 +119,7 @@ class Report(_Model):
     id: str | int | None = None
     response: str
     passed: bool
-    """True if the response was checked and no claim is flagged."""
+    """True if the response was checked and no claim or tool call is flagged."""
     score: float | None = None
     """The lowest claim's score, or None with no claims."""
     error: str | None = None
@@ -93,6 +129,8 @@ class Report(_Model):
     checker: str
     """A fingerprint of the models and settings."""
     claims: list[Claim] = []
+    tool_calls: list[ToolCall] = []
+    """Left out of the JSON where there are none."""
     usage: Usage | None = None
     input: str | None = None
     """From `factcheck batch`: a digest of the row and its references, by which a run resumes."""
@@ -105,6 +143,22 @@ class Report(_Model):
     def flagged(self) -> list[Claim]:
         """The claims that are contradicted or unsupported."""
         return [claim for claim in self.claims if claim.flagged]
+
+    @property
+    def flagged_calls(self) -> list[ToolCall]:
+        """The tool calls that hold a value which nothing gives."""
+        return [call for call in self.tool_calls if call.flagged]
+
+    def with_calls(self, calls: list[ToolCall]) -> "Report":
+        """Return the report on the same text with these calls."""
+        passed = not (self.error or self.flagged or any(call.flagged for call in calls))
+        return self.model_copy(update={"tool_calls": calls, "passed": passed})
+
+    @model_serializer(mode="wrap")
+    def _stored(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        # A return type would take the place of the report's JSON Schema.
+        fields: dict[str, Any] = dump(self)
+        return {key: value for key, value in fields.items() if value or key != "tool_calls"}
 
     def _repr_html_(self) -> str:
         return notebook_frame(self.model_dump())

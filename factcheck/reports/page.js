@@ -30,6 +30,7 @@ function pressable(element, act) {
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const clipped = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 const triple = (claim) => [claim.subject, claim.relation, claim.object].filter(Boolean).join(" → ");
+const isFlagged = (value) => value.verdict !== "supported";
 
 rows.forEach((row, index) => {
   row.id = String(row.id ?? index + 1);
@@ -37,7 +38,8 @@ rows.forEach((row, index) => {
     { subject, relation, object, start, end, verdict, reason, score, cited }
   ));
   row.flagged = row.claims.filter((claim) => claim.verdict !== "s");
-  row.rank = row.error ? -1 : row.score ?? 2;
+  row.badCalls = row.calls.filter((call) => call.values.some(isFlagged));
+  row.rank = row.error ? -1 : row.badCalls.length ? 0 : row.score ?? 2;
 });
 rows.sort((a, b) => a.rank - b.rank || b.flagged.length - a.flagged.length);
 
@@ -136,6 +138,27 @@ function describe(claim) {
   ];
 }
 
+function describeCall(call) {
+  const faults = call.values.filter(isFlagged);
+  const note = (text) => make("span", { class: "note" }, text);
+  const lines = faults.map(({ path, value, reason, closest, source }) => make("p", {},
+    make("span", { class: "verdict" }, `? unsupported: ${reason}`), ` ${path && `${path} = `}${clipped(value, 320)} `,
+    closest ? note(`closest: ${closest} (${source})`) : ""));
+  return make("div", { class: `evidence call ${faults.length ? "u" : "s"}` },
+    make("p", {}, note("Tool call: "), `${call.name} ${clipped(call.arguments, 320)}`), lines,
+    call.skipped.length ? make("p", {}, note(`Skipped (free choice): ${clipped(call.skipped.join(", "), 320)}`)) : "");
+}
+
+function statusOf(row) {
+  const kinds = [[row.flagged, row.claims, "claim"], [row.badCalls, row.calls, "tool call"]];
+  const flagged = kinds.filter(([bad]) => bad.length).map(([bad, all, noun]) => `${bad.length} of ${counted(all.length, noun)}`);
+  const checked = kinds.filter(([, all]) => all.length).map(([, all, noun]) => counted(all.length, noun));
+  if (row.error) return ["error", "! not checked"];
+  if (!flagged.length) return ["s", checked.length ? `✓ ${checked.join(" and ")} supported` : "no claims"];
+  const worst = FILTERS.c(row) ? "c" : "u";
+  return [worst, `${VERDICTS[worst][0]} ${flagged.join(" and ")} flagged`];
+}
+
 function card(row, index) {
   const panel = make("div", { class: "evidence", "aria-live": "polite" });
   const show = (claim) => {
@@ -144,26 +167,24 @@ function card(row, index) {
     for (const other of row.claims) other.edge?.setAttribute("aria-pressed", other === claim);
     if (panel.isConnected) panel.scrollIntoView({ block: "nearest" });
   };
-  const worst = row.error ? "error" : ["c", "u"].find((v) => row.flagged.some((claim) => claim.verdict === v)) ?? "s";
-  const status = row.error ? "! not checked"
-    : row.flagged.length ? `${VERDICTS[worst][0]} ${row.flagged.length} of ${counted(row.claims.length, "claim")} flagged`
-    : row.claims.length ? `✓ ${counted(row.claims.length, "claim")} supported` : "no claims";
+  const [worst, status] = statusOf(row);
   const heading = make("h2", {}, make("span", {}, row.id), make("span", { class: `verdict ${worst}` }, status),
     make("span", { class: "note" }, row.error ?? (row.score === null ? "" : `score ${row.score.toFixed(2)}`)));
   const graph = make("details", {}, make("summary", {}, "Claim graph"));
   graph.addEventListener("toggle", () => graph.append(drawGraph(row, show)), { once: true });
   graph.open = index === 0;
   if (row.flagged.length) show(row.flagged.reduce((a, b) => (b.score < a.score ? b : a)));
-  return make("article", {}, heading, markedText(row, show), panel, row.claims.length ? graph : "");
+  return make("article", {}, heading, markedText(row, show), panel, row.calls.map(describeCall),
+    row.claims.length ? graph : "");
 }
 
 const FILTERS = {
   all: () => true,
-  flagged: (row) => row.flagged.length > 0,
+  flagged: (row) => row.flagged.length + row.badCalls.length > 0,
   c: (row) => row.flagged.some((claim) => claim.verdict === "c"),
-  u: (row) => row.flagged.some((claim) => claim.verdict === "u"),
+  u: (row) => row.badCalls.length > 0 || row.flagged.some((claim) => claim.verdict === "u"),
   error: (row) => row.error !== null,
-  passed: (row) => !row.error && !row.flagged.length,
+  passed: (row) => !row.error && !FILTERS.flagged(row),
 };
 let matching = [];
 
@@ -177,7 +198,8 @@ function showMore() {
 
 function refresh() {
   const sought = byId("search").value.trim().toLowerCase();
-  const wordsOf = (row) => (row.words ??= [row.id, row.text, ...row.flagged.map(triple)].join("\n").toLowerCase());
+  const wordsOf = (row) => (row.words ??= [row.id, row.text, ...row.flagged.map(triple),
+    ...row.calls.map((call) => `${call.name} ${call.arguments}`)].join("\n").toLowerCase());
   matching = rows.filter((row) => FILTERS[byId("filter").value](row) && (!sought || wordsOf(row).includes(sought)));
   byId("count").textContent = `${counted(matching.length, "response")}, worst first`;
   byId("rows").replaceChildren();

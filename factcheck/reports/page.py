@@ -34,6 +34,7 @@ def page(reports: Iterable[Stored]) -> str:
             "score": report["score"],
             "error": report["error"],
             "skipped": [(skip["start"], skip["end"], skip["reason"]) for skip in report["skipped"]],
+            "calls": report.get("tool_calls", []),
             "claims": [
                 (
                     *_CLAIM_FIELDS(claim),

@@ -31,7 +31,7 @@ def _cell(value: object) -> str:
 
 
 def findings_csv(reports: Iterable[Report]) -> str:
-    """Write a row for each flagged claim, and for each response that was not checked."""
+    """Write a row for each flagged claim or argument, and for each response left unchecked."""
     table = io.StringIO()
     writer = csv.writer(table, quoting=csv.QUOTE_ALL)
     writer.writerow(["id", "verdict", "reason", "score", "words", "sentence", "evidence", "source"])
@@ -57,4 +57,9 @@ def findings_csv(reports: Iterable[Report]) -> str:
                     ],
                 )
             )
+        for call in report.flagged_calls:
+            for value in call.flagged:
+                found = value.value, f"{call.name}({call.arguments})", value.closest, value.source
+                cells = report.id, value.verdict, value.reason, "", *(each or "" for each in found)
+                writer.writerow(map(_cell, cells))
     return f"\ufeff{table.getvalue()}"  # without the mark, Excel misreads UTF-8

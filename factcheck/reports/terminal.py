@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from .models import Claim, Evidence, Report
+from .models import Claim, Evidence, Report, ToolCall
 
 # Control characters could move the cursor or hide a finding, and the others reorder text.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -38,6 +38,8 @@ def render(report: Report, every_claim: bool = False) -> RenderableType:
         shown = end
     if rest := report.response[shown:].strip():
         parts += Text(printable(rest)), ""
+    for call in report.tool_calls if every_claim else report.flagged_calls:
+        parts += *_call(call, every_claim), ""
     for skip in report.skipped if every_claim else ():
         parts.append(Text(printable(f"Skipped ({skip.reason}): {skip.text}"), "dim"))
     return Group(*parts, _summary(report))
@@ -70,7 +72,25 @@ def _finding(claim: Claim, response: str) -> Iterator[RenderableType]:
     label = "closest: " if claim.verdict == "unsupported" else "evidence: "
     for evidence in claim.evidence:
         yield _indented(
-            Text.assemble((label, "dim"), _quoted(evidence), (_origin(evidence), "dim")), 4
+            Text.assemble((label, "dim"), _clipped(evidence.text), (_origin(evidence), "dim")), 4
+        )
+
+
+def _call(call: ToolCall, every_value: bool) -> Iterator[RenderableType]:
+    yield Text.assemble(("tool call: ", "dim"), _clipped(f"{call.name} {call.arguments}"))
+    for each in call.values if every_value else call.flagged:
+        named = f"{each.path} = " if each.path else ""
+        detail = _clipped(f'{each.reason}, {named}"{each.value}"')
+        yield _indented(
+            Text.assemble((each.verdict, f"bold {_COLOURS[each.verdict]}"), f": {detail}"), 2
+        )
+        if each.source:
+            label, origin = "closest: " if each.closest else "in: ", printable(each.source)
+            shown = f"{printable(each.closest)} ({origin})" if each.closest else origin
+            yield _indented(Text.assemble((label, "dim"), shown), 4)
+    if every_value and call.skipped:
+        yield _indented(
+            Text(_clipped(f"Skipped (free choice): {', '.join(call.skipped)}"), "dim"), 2
         )
 
 
@@ -78,8 +98,8 @@ def _indented(text: Text, indent: int) -> RenderableType:
     return Padding(text, (0, 0, 0, indent), expand=False)
 
 
-def _quoted(evidence: Evidence) -> str:
-    text = " ".join(evidence.text.split())
+def _clipped(text: str) -> str:
+    text = " ".join(text.split())
     return printable(text if len(text) <= _MAX_EVIDENCE else f"{text[:_MAX_EVIDENCE]}…")
 
 
@@ -94,7 +114,14 @@ def _summary(report: Report) -> Text:
     reasons = ", ".join(dict.fromkeys(skip.reason for skip in report.skipped))
     skipped = f" Skipped: {reasons}." if reasons else ""
     total = counted(len(report.claims), "claim")
-    if not report.claims:
+    if report.tool_calls:
+        calls = counted(len(report.tool_calls), "tool call")
+        if not report.passed:
+            claims = f"{len(report.flagged)} of {total} and " * bool(report.claims)
+            flagged = f"{claims}{len(report.flagged_calls)} of {calls}"
+            return Text(f"Failed: {flagged} flagged.{skipped}", "bold red")
+        total = f"{total} and {calls}" if report.claims else calls
+    elif not report.claims:
         return Text(f"No claims to check.{skipped}", "bold yellow")
     if report.passed:
         return Text(f"Passed: {total} supported.{skipped}", "bold green")

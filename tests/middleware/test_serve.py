@@ -12,7 +12,7 @@ import openai
 import pytest
 import uvicorn
 from fakes import NO_MODELS, OverlapScorer, SilentExtractor
-from providers import events, provider
+from providers import Calls, events, provider
 from sdks import chat_piece, chat_text, turns
 from servers import free_port, wait_for
 
@@ -78,6 +78,23 @@ def test_a_request_cannot_name_a_file_or_a_url(url, upstream, root):
         for body in ({"kg": source}, {"triples": source}, {"triples": [source]}):
             assert httpx.post(f"{url}/check", json={"response": WRONG} | body).status_code == 422
     assert len(upstream.requests) == before
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_the_proxy_withholds_a_flagged_call(url, upstream, stream):
+    upstream.replies = [Calls([{"id": "ZQ-9"}, {"id": "A-1"}])]
+    body = {"messages": [{"role": "user", "content": "Refund A-1."}], "stream": stream}
+    sent = httpx.post(f"{url}/v1/chat/completions", json=body).text
+    assert ("ZQ" in sent, "A-1" in sent, '"redacted"' in sent) == (False, True, True)
+
+
+@pytest.mark.parametrize("text", ["", f"{FACT} " * 80])
+def test_check_takes_tool_calls(url, text):
+    calls = [{"name": "pay", "arguments": {"amount": 84e6}}]
+    row = {"response": text, "context": [FACT], "tool_calls": calls}
+    report = httpx.post(f"{url}/check", json=row).json()
+    assert not report["passed"]
+    assert report["tool_calls"][0]["values"][0]["reason"] == "amount not given"
 
 
 @pytest.mark.parametrize("stream", [False, True])

@@ -133,8 +133,8 @@ def test_structured_output_is_checked_as_a_record_and_stays_json(server):
         assert result.choices[0].message.parsed == Bridge(name="The bridge", cost=cost)
 
 
-def test_a_tool_call_is_listed_as_skipped(server):
-    call = {"id": "c", "type": "function", "function": {"name": "f", "arguments": "{}"}}
+def test_a_call_of_a_tool_that_takes_free_text_is_listed_as_skipped(server):
+    call = {"id": "c", "type": "custom", "custom": {"name": "f", "input": "ls -l"}}
     server.replies = [
         {"choices": [{"index": 0, "message": {"role": "assistant", "tool_calls": [call]}}]}
     ]

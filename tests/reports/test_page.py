@@ -109,3 +109,15 @@ def test_no_cell_is_a_formula(cli, tmp_path, reports):
     ]
     assert "'=HYPERLINK(1) flies." in cells
     assert not any(cell.startswith("=") for cell in cells)
+
+
+def test_a_flagged_tool_call_is_shown_as_text_and_counted(show, reports):
+    call = {"name": ATTACK, "arguments": {"order_id": "A-1043"}}
+    called = factcheck.check(
+        "", question="Refund A-1034.", tool_calls=[call], scorer=OverlapScorer()
+    )
+    page = show([reports[0], called])
+    expect(page.locator("#totals")).to_contain_text("1 passed, 1 flagged")
+    expect(page.locator("article").first).to_contain_text("1 of 1 tool call flagged")
+    expect(page.locator(".call")).to_contain_text(ATTACK)
+    expect(page.locator(".call")).to_contain_text("closest: A-1034")

@@ -2,10 +2,11 @@
 
 import copy
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from ..calls import Call, as_text
 from ..conversation import Message
-from .base import Dialect, Json, Slot, dig, text_of
+from .base import CallPiece, Dialect, Json, Slot, dig, text_of
 from .kinds import kind_of, strays
 
 _TEXT = ("text", "incomplete_text", "text_delta")
@@ -58,6 +59,22 @@ def _listed(citations: Json) -> list[Json]:
     return citations if isinstance(citations, list) else []
 
 
+def _new_events(text: str, calls: Sequence[Call]) -> Iterator[Json]:
+    blocks = [({"type": "text", "text": ""}, {"type": "text_delta", "text": text})] * bool(text)
+    for call in calls:
+        delta = {"type": "input_json_delta", "partial_json": call.arguments}
+        blocks.append((call.raw | {"input": {}}, delta))
+    for block, delta in blocks:
+        yield {"type": "content_block_start", "content_block": block}
+        yield {"type": "content_block_delta", "delta": delta}
+        yield {"type": "content_block_stop"}
+
+
+def _end_turn(holder: Json) -> None:
+    if holder.get("stop_reason") == "tool_use":
+        holder["stop_reason"] = "end_turn"
+
+
 class Messages(Dialect):
     """Anthropic's Messages."""
 
@@ -91,11 +108,31 @@ class Messages(Dialect):
             elif block.get("type") != "fallback":  # where another model goes on with the text
                 part += 1
 
+    def calls(self, payload: Json) -> Iterator[CallPiece]:
+        for block in _blocks(payload):
+            if block.get("type") == "tool_use":
+                arguments = as_text(block.get("input") or None)
+                call = Call(block.get("name") or "", arguments, block.get("id"), raw=block)
+                yield CallPiece(0, payload.get("index"), call)
+
+    def with_calls(
+        self, payloads: list[Json], choice: int, text: str, calls: Sequence[Call]
+    ) -> list[Json]:
+        message = _message(payloads[0])
+        blocks = [*[{"type": "text", "text": text}] * bool(text), *(call.raw for call in calls)]
+        for key, new in (("content", blocks), ("incomplete_content", [])):
+            if new or message.get(key):
+                kept = [b for b in message.get(key) or () if b.get("type") != "tool_use"]
+                message[key] = [*kept, *new]
+        if not calls:
+            _end_turn(message)
+        return payloads
+
     def unread(self, response: Json) -> Iterator[tuple[int, str]]:
         message = response["delta"] if response.get("type") == "message_delta" else response
         yield from strays(_message(message), [*_FIELDS, _BLOCK_AT.get(response.get("type"), "")])
         for block in _blocks(response):
-            if block.get("type") not in _TEXT:
+            if block.get("type") not in (*_TEXT, "tool_use"):
                 yield 0, kind_of(block.get("type"))
         if message.get("stop_reason") == "refusal":
             yield 0, "refusal"
@@ -122,6 +159,7 @@ class _MessagesStream(Messages):
 
     def __init__(self) -> None:
         self._breaks: set[int] = set()
+        self._call_blocks: set[int] = set()
         self._calls: dict[Json, Json] = {}
         self._open_call: Json = {}
         self._unopened: list[Json] = []
@@ -133,6 +171,36 @@ class _MessagesStream(Messages):
             self._breaks.add(index)
         part = sum(each < index for each in self._breaks)
         return (Slot(slot.holder, "text", part=part) for slot in self.slots(event) if slot.text)
+
+    def calls(self, payload: Json) -> Iterator[CallPiece]:
+        for piece in super().calls(payload):
+            self._call_blocks.update([payload["index"]] if "index" in payload else ())
+            yield piece
+        if payload.get("index") in self._call_blocks and "delta" in payload:
+            text = as_text(payload["delta"].get("partial_json"))
+            yield CallPiece(0, payload["index"], Call("", text), is_whole=False)
+
+    def with_calls(
+        self, payloads: list[Json], choice: int, text: str, calls: Sequence[Call]
+    ) -> list[Json]:
+        if any(payloads[0].get("type") == "message_start" for _ in super().calls(payloads[0])):
+            super().with_calls(payloads, choice, text, calls)  # they came with the message's start
+            new = []
+        else:
+            new = list(_new_events(text, calls))
+        kept, first = [], min(self._call_blocks, default=0)
+        for event in payloads:
+            if event.get("index") not in self._call_blocks:
+                kept.append(event)
+            elif event["type"] == "content_block_start" and event["index"] == first:
+                kept += (each | {"index": first} for each in new)
+            if event.get("type") == "message_delta" and not calls:
+                _end_turn(event["delta"])
+        index = first - 1
+        for event in (each for each in kept if each.get("index", -1) >= first):
+            index += event["type"] == "content_block_start"
+            event["index"] = index
+        return kept
 
     def results(self, response: Json) -> Iterator[Message]:
         for block in _blocks(response):

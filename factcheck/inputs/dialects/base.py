@@ -1,10 +1,11 @@
 """What every API's adapter must say. The defaults read messages in the common chat form."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from ..calls import Call
 from ..conversation import Message
 
 Json = Any
@@ -34,6 +35,17 @@ class Slot:
 
     def write(self, text: str) -> None:
         self.holder[self.key] = text
+
+
+class CallPiece(NamedTuple):
+    """A tool call for the application to run, or in a stream some of one."""
+
+    choice: int
+    key: object
+    """The same for the pieces of one call, or None for a call that comes once and whole."""
+    call: Call
+    is_whole: bool = True
+    """Whether it has all of the arguments so far, not only their next characters."""
 
 
 def choice_number(given: Json, place: int) -> int:
@@ -148,6 +160,19 @@ class Dialect:
 
     def slots(self, response: Json) -> Iterator[Slot]:
         yield Slot(response, "text")
+
+    def calls(self, payload: Json) -> Iterator[CallPiece]:
+        """Yield the calls of functions that the application is to run. Takes events too."""
+        return iter(())
+
+    def with_calls(
+        self, payloads: list[Json], choice: int, text: str, calls: Sequence[Call]
+    ) -> list[Json]:
+        """Put `text` and `calls` in the place of a choice's own calls.
+
+        `payloads` is one response, or a stream's events from that of the first call or before.
+        """
+        raise NotImplementedError
 
     def unread(self, response: Json) -> Iterator[tuple[int, str]]:
         """Yield the choice and the kind of each output that is not checked. Takes events too.

@@ -2,14 +2,14 @@
 
 import base64
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from ..calls import Call, as_text
 from ..conversation import Message
-from .base import Dialect, Json, Slot, choice_number, dig, found, text_of
+from .base import CallPiece, Dialect, Json, Slot, choice_number, dig, found, text_of
 from .kinds import strays, unknown
 
 _KINDS = {
-    "functionCall": "tool call",
     "toolCall": "tool call",
     "thought": "reasoning",
     "executableCode": "code",
@@ -19,7 +19,7 @@ _KINDS = {
 _FIELDS = ("candidates", "promptFeedback", "modelStatus", "error")
 _CANDIDATE_FIELDS = """content citationMetadata finishMessage groundingMetadata logprobsResult
     urlContextMetadata""".split()
-_PART_FIELDS = (*_KINDS, "text", "inlineData", "fileData", "partMetadata")
+_PART_FIELDS = (*_KINDS, "functionCall", "text", "inlineData", "fileData", "partMetadata")
 _REFUSALS = "SAFETY RECITATION BLOCKLIST PROHIBITED_CONTENT SPII IMAGE_SAFETY".split()
 
 
@@ -109,6 +109,27 @@ class Gemini(Dialect):
             if p.get("text") and not p.get("thought")
         )
 
+    def calls(self, payload: Json) -> Iterator[CallPiece]:
+        for choice, part in self._parts(payload):
+            if call := part.get("functionCall"):
+                name, arguments = call.get("name") or "", as_text(call.get("args"))
+                yield CallPiece(choice, None, Call(name, arguments, call.get("id"), raw=part))
+
+    def with_calls(
+        self, payloads: list[Json], choice: int, text: str, calls: Sequence[Call]
+    ) -> list[Json]:
+        new = [*[{"text": text}] * bool(text), *(dict(call.raw) for call in calls)]
+        for index, candidate in (each for p in payloads for each in self._candidates(p)):
+            parts = dig(candidate, "content.parts") or ()
+            gone = [part for part in parts if part.get("functionCall")]
+            if index == choice and gone:
+                # Only the first call is signed, and the API wants the signature back.
+                if calls and new and (signature := gone[0].get("thoughtSignature")):
+                    new[-len(calls)].setdefault("thoughtSignature", signature)
+                kept = [part for part in parts if not part.get("functionCall")]
+                candidate["content"]["parts"], new = [*kept, *new] or [{"text": ""}], []
+        return payloads
+
     def unread(self, response: Json) -> Iterator[tuple[int, str]]:
         yield from strays(response, _FIELDS)
         if dig(response, "promptFeedback.blockReason"):
@@ -119,6 +140,8 @@ class Gemini(Dialect):
                 yield choice, "refusal"
         for choice, part in self._parts(response):
             yield from ((choice, kind) for key, kind in _KINDS.items() if part.get(key))
+            if dig(part, "functionCall.partialArgs"):
+                yield choice, "a tool call whose arguments come in parts"
             yield from strays(part, _PART_FIELDS, choice)
             if data := part.get("inlineData") or part.get("fileData"):
                 medium = _media_type(data).partition("/")[0]

@@ -8,15 +8,15 @@ from pydantic import BaseModel
 
 _TYPES = {
     "reasoning": r".*thinking|(thinking|signature)_delta|reasoning.*|advisor_tool_result",
-    "tool call": r".*(_call|_call_chunk|tool_use)|input_json_delta|mcp_approval_request|program"
+    "tool call": r".*(_call|_call_chunk|tool_use)|mcp_approval_request|program"
     r"|executable_code",
     "tool result": r".*(_call_output|tool_result)|program_output|code_execution_result"
     r"|mcp_list_tools|mcp_tool_listing|tool_search_output",
     "refusal": "refusal",
     "compaction": "compaction(_delta)?",
     "image": "image(_url)?",
-    "": "citations_delta|container_upload|fallback|additional_tools|configuration_update"
-    "|current_time_reminder|mcp_approval_response",
+    "": "citations_delta|input_json_delta|container_upload|fallback|additional_tools"
+    "|configuration_update|current_time_reminder|mcp_approval_response",
 }
 SKIPPED = {*_TYPES, "code"}
 """The kinds that are no answer, and so pass as listed skips."""

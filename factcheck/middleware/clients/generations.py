@@ -1,7 +1,8 @@
 """Where LangChain keeps its text. A response or an event is `{"generations": [...]}`."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -9,13 +10,18 @@ from langchain_core.messages import AIMessageChunk
 from langchain_core.outputs import ChatGenerationChunk
 from langchain_core.utils.function_calling import convert_to_json_schema
 
+from ...inputs.calls import Call, as_text
 from ...inputs.conversation import Message
 from ...inputs.dialects import Dialect, Json, Slot
-from ...inputs.dialects.base import dig, found, printed
+from ...inputs.dialects.base import CallPiece, dig, found, printed
 from ...inputs.dialects.kinds import kind_of
 
 _TEXT = (None, "text", "text_delta", "output_text", "incomplete_text")
-_EXTRAS = {"audio": "audio", "refusal": "refusal", "function_call": "tool call"}
+_EXTRAS = {"audio": "audio", "refusal": "refusal"}
+_ENDS = {"finish_reason": ("tool_calls", "stop"), "stop_reason": ("tool_use", "end_turn")}
+_CALL_FIELDS = {"tool_calls", "invalid_tool_calls", "tool_call_chunks"}
+# The blocks in which providers repeat a message's `tool_calls`.
+_CALLS = "tool_use tool_call tool_call_chunk invalid_tool_call function_call".split()
 
 
 class Structure(NamedTuple):
@@ -46,6 +52,46 @@ def _kind(block: Json) -> str:
     return kind_of(block.get("type"))
 
 
+def _is_call(block: Json) -> bool:
+    return block.get("type") in _CALLS
+
+
+def _whole_calls(message: Any) -> list[Json]:
+    return [*getattr(message, "tool_calls", ()), *getattr(message, "invalid_tool_calls", ())]
+
+
+def _call(held: Json) -> Call:
+    arguments = next(filter(None, map(held.get, ("args", "arguments", "input"))), None)
+    return Call(held.get("name") or "", as_text(arguments), held.get("id"))
+
+
+def _drop_calls(message: Any, kept: Sequence[Json]) -> None:
+    for key in _CALL_FIELDS & vars(message).keys():
+        setattr(message, key, [call for call in getattr(message, key) if call in kept])
+    for key in ("tool_calls", "function_call"):
+        message.additional_kwargs.pop(key, None)
+    if blocks := _blocks(message):
+        message.content = [b for b in blocks if b.get("type") not in (*_CALLS, "input_json_delta")]
+
+
+def _add(message: Any, text: str, calls: Sequence[Call]) -> None:
+    chunks: Any = []
+    for index, call in enumerate(calls):
+        if call.raw is None:
+            chunks.append(
+                {"name": call.name, "args": call.arguments, "id": call.id, "index": index}
+            )
+        else:
+            message.additional_kwargs["function_call"] = call.raw | {"arguments": call.arguments}
+    parsed = AIMessageChunk(content="", tool_call_chunks=chunks)
+    for key in _CALL_FIELDS & vars(message).keys():
+        getattr(message, key).extend(getattr(parsed, key))
+    if text:
+        message.content += (
+            text if isinstance(message.content, str) else [{"type": "text", "text": text}]
+        )
+
+
 def _is_text(block: Json) -> bool:
     return block.get("type") in _TEXT and ("text" in block or block.get("type") is not None)
 
@@ -67,8 +113,9 @@ class Generations(Dialect):
         """Return the calls that hold structured output."""
         if self._structure is None:
             return []
-        calls = [*getattr(message, "tool_calls", ()), *getattr(message, "invalid_tool_calls", ())]
-        return [call for call in calls if call.get("name") not in self._structure.tools]
+        return [
+            call for call in _whole_calls(message) if call.get("name") not in self._structure.tools
+        ]
 
     def slots(self, response: Json) -> Iterator[Slot]:
         # Each call is read by itself, as JSON. What does not come first counts as a further choice.
@@ -87,22 +134,46 @@ class Generations(Dialect):
                 continue
             yield from (Slot(holder, key, choice) for holder, key in texts)
 
+    def calls(self, payload: Json) -> Iterator[CallPiece]:
+        for choice, generation in enumerate(payload["generations"]):
+            message, answers = generation.message, self._answers(generation.message)
+            if not self._structure and (chunks := getattr(message, "tool_call_chunks", None)):
+                yield from (CallPiece(choice, c.get("index"), _call(c), False) for c in chunks)
+            elif whole := _whole_calls(message):
+                yield from (CallPiece(choice, None, _call(c)) for c in whole if c not in answers)
+            elif old := message.additional_kwargs.get("function_call"):
+                yield CallPiece(choice, "function_call", replace(_call(old), raw=old), False)
+            else:  # a model of one's own may keep its calls in its content alone
+                calls = map(_call, filter(_is_call, _blocks(message)))
+                yield from (CallPiece(choice, None, call) for call in calls if call.arguments)
+
+    def with_calls(
+        self, payloads: list[Json], choice: int, text: str, calls: Sequence[Call]
+    ) -> list[Json]:
+        first = next(payload for payload in payloads if any(self.calls(payload)))
+        for generation in (payload["generations"][choice] for payload in payloads):
+            message = generation.message
+            _drop_calls(message, self._answers(message))
+            for holder in (generation.generation_info or {}, message.response_metadata):
+                for key, (calling, ending) in _ENDS.items():
+                    if not calls and holder.get(key) == calling:
+                        holder[key] = ending
+        _add(first["generations"][choice].message, text, calls)
+        return payloads
+
     def unread(self, response: Json) -> Iterator[tuple[int, str]]:
         for choice, generation in enumerate(response["generations"]):
             message = generation.message
-            kinds = {_kind(block): None for block in _blocks(message) if not _is_text(block)}
+            kinds = {
+                _kind(block): None
+                for block in _blocks(message)
+                if not (_is_text(block) or _is_call(block))
+            }
             kinds |= {
                 kind: None for key, kind in _EXTRAS.items() if message.additional_kwargs.get(key)
             }
-            if any(
-                getattr(message, key, None)
-                for key in ("tool_calls", "invalid_tool_calls", "tool_call_chunks")
-            ):
-                kinds["tool call"] = None
             if any(block["type"] == "reasoning" for block in message.content_blocks):
                 kinds["reasoning"] = None
-            if self._answers(message) and not (self._structure and self._structure.tools):
-                kinds.pop("tool call")
             yield from ((choice, kind) for kind in kinds)
 
     def results(self, response: Json) -> Iterator[Message]:

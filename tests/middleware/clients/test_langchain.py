@@ -164,7 +164,7 @@ def test_structured_output_by_function_calling_is_checked(server, sdk, use):
 
 
 @pytest.mark.parametrize("sdk", ["langchain", "langchain gemini"])
-def test_the_raw_message_is_redacted_too_and_other_calls_are_skipped(server, sdk):
+def test_the_raw_message_is_redacted_too_and_other_calls_are_checked_as_calls(server, sdk):
     server.replies = [call(sdk, "purple", "Here it is.")]
     model = wrapped(server, sdk, on_fail="redact")
     chain = model.with_structured_output(Bridge, method="function_calling", include_raw=True)
@@ -172,4 +172,4 @@ def test_the_raw_message_is_redacted_too_and_other_calls_are_skipped(server, sdk
     assert "purple" not in repr(result)
     assert factcheck.report_of(result["raw"]).action == "redacted"
     report = factcheck.report_of(model.bind_tools([Bridge]).invoke("Well?"))
-    assert [skip.reason for skip in report.skipped] == ["tool call"]
+    assert ([call.name for call in report.flagged_calls], report.skipped) == (["Bridge"], [])
