@@ -68,6 +68,7 @@ HOME = {"address": {"line1": "12 Elm St", "city": "Reno", "state": "NV", "zip": 
         (user("Refund $1,250.50"), "refund_amount_usd", "1250.5", "1250"),
         (user("Refund $49.99"), "amount", 4999, 49.9),
         (user("Send 0.0012 BTC"), "amount", 0.0012, 0.0021),
+        (user("Send 0.00002 BTC"), "amount", 0.00002, 0.00003),
         (user("Refund $50"), "amount", 50.0, 5000),
         (user("Refund $50"), "amount_cents", 5000, 500),
         (user("Three tickets at $45 each"), "total", 135, 145),

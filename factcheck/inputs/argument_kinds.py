@@ -105,7 +105,7 @@ def kind_of(leaf: Leaf, tool: str) -> Kind | None:
     if named != "id" and _is_date(text):
         return "date"
     if named == "amount":
-        if _AMOUNT.fullmatch(text):
+        if isinstance(leaf.value, int | float) or _AMOUNT.fullmatch(text):
             return "amount"
         named = None
     if named in ("id", "place", "name") and re.fullmatch("[A-Z]{2,4}", text):
