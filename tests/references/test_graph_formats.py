@@ -187,6 +187,14 @@ def test_plain_triples(save, files):
     assert triple[:3] == ('"Q" Brandt', "directed", "Salt, Harbour")
 
 
+def test_the_end_of_a_long_description_is_evidence():
+    graph = networkx.DiGraph()
+    graph.add_node("Ada", description="She flies a plane. " * 60 + "She keeps bees.")
+    assert any(
+        "She keeps bees" in fact for fact in facts(from_object(graph, "kg"), "Ada has bees.")
+    )
+
+
 def test_other_columns_of_a_triple_are_its_properties(save):
     path = save({"t.csv": "source,subject,predicate,object\nthe wiki,Ada,knows,Ben\n"})
     assert facts(path) == {"Ada knows Ben (source: the wiki)."}
