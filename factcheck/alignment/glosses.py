@@ -11,6 +11,8 @@ from ..values import Comparison, Date, Quantity
 from ..values.kinds import SIDE
 from ..values.spelling import written_like
 
+_NEAR = 1.5
+
 
 def glossed(facts: Sequence[Fact], values: Sequence[Comparison]) -> tuple[Fact, ...]:
     """Make "$3,124,000,000" read "$3.1 billion" too, for a claim that rounds it so."""
@@ -36,8 +38,14 @@ def _gloss(comparison: Comparison) -> str | None:
     if not (isinstance(value, Quantity) and isinstance(stated, Quantity)) or value.same_as(stated):
         return None
     amount = value.in_own_unit(stated)
-    if amount is None or (SIDE[value.bound] and value.unit == stated.unit):
+    if amount is None:
         return None
+    if SIDE[value.bound] and not (value.limit or SIDE[stated.bound]):
+        # Far from its bound, or where it is a condition, an amount is left to the model as it is.
+        is_near = 1 / _NEAR < abs(amount / (value.amount or 1)) < _NEAR and not stated.allowed
+        if is_near and (stated.unit or not value.unit):
+            return value.text
+        return written_like(amount, value, 2) if value.unit != stated.unit and stated.unit else None
     gloss = written_like(amount, value)
     if value.unit and not stated.unit:  # the unit is the claim's, and the model must judge it
         gloss = re.sub(r"[^-\d.,]" if value.scale == 1 else r"^[^-\d]+", "", gloss)

@@ -18,7 +18,7 @@ _AMOUNT = re.compile(
 _SHARE = re.compile(r"%|\bpercent", re.IGNORECASE)
 # A table's scale is not meant for these.
 _UNSCALED = re.compile(
-    r"%|\b(?:percent\w*|per|eps|margin|ratio|years?$|price|employees|headcount|rank)\b|rates?$",
+    r"%|\b(?:percent\w*|per|eps|margin|ratio|life|lives|price|employees|headcount|rank)\b|rates?$",
     re.I,
 )
 _NOTHING = re.compile(r"[$€£]? ?[-−–—]{1,2} ?%?")
@@ -101,10 +101,14 @@ def grid_facts(rows: Sequence[Sentence], notes: Sequence[str], source: str) -> I
     for row, cells in list(zip(rows, grid, strict=True))[first * len(headers) :]:
         others = [cell for cell in cells[1:] if cell]
         fact = Fact(row.plain.source, row.text, source, lead=caption, span=(row.start, row.end))
-        if not others and width > 1:
+        if len(words := [cell for cell in cells if cell]) == 1 and scale_in(words[0]):
+            note = words[0]
+        elif not others and width > 1:
             section = cells[0].rstrip(":")[:_MAX_LABEL]
         elif not cells[0] and len(others) == width - 1 and all(map(_is_period, others)):
             columns = [columns[0], *others]
+        elif not cells[0] and others and all(map(scale_in, others)):
+            note = others[0]
         else:
             read = tuple(_cells(cells, columns, (cells[0], section), note))
             fact = replace(

@@ -13,7 +13,7 @@ from ..types import Fact, Role, Sentence
 from .grids import grid_facts
 
 _TABLE_KINDS = ("header", "row")
-_NOTES = 2
+_NOTES, _CAPTION = 2, 40  # sentences before a table, and after it, that may give its scale
 _LINE_START = re.compile(r"^(?:[-*+•] ?)?\Z", re.MULTILINE)
 _TITLE_WORDS = 5
 
@@ -43,7 +43,7 @@ def passage_facts(text: str, source: str) -> Iterator[Fact]:
             continue
         before = runs[place - 1][-1 : -1 - _NOTES : -1] if place else []
         # What follows a table is its caption, unless it leads into another table.
-        after = runs[-1][: 4 * _NOTES] if place == len(runs) - 2 else []
+        after = runs[-1][:_CAPTION] if place == len(runs) - 2 else []
         notes = [each.text for each in (*before, *after) if each.kind not in _TABLE_KINDS]
         yield from grid_facts(run, notes, source)
 

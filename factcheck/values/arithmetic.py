@@ -81,30 +81,22 @@ def _in_claims_unit(formula: Formula, claimed: Quantity) -> float | None:
     assert isinstance(first, Quantity)
     if result is None:
         return None
-    if formula.operation in ("change", "ratio", "share"):
-        per_unit = formula.operation == "ratio" and claimed.dimension != "share"
-        return result * (1 if per_unit else 100)
-    if (claimed.noun and first.unit and claimed.scale == 1) or (
-        claimed.unit and first.noun and not first.unit
-    ):
+    if formula.operation in ("change", "ratio", "share") and claimed.dimension == "share":
+        return result * 100
+    if formula.operation == "ratio" and not claimed.unit:
+        return result
+    counts_things = claimed.noun and claimed.scale == 1
+    if (counts_things and first.unit) or (claimed.unit and first.noun and not first.unit):
         return None  # dollars do not add up to adults
     if claimed.dimension == "points":
         first = replace(first, unit="percentage_point", dimension="points")
     if claimed.dimension == "temperature" and formula.operation == "difference":
         return result if first.unit in (None, claimed.unit) else None
     amount = claimed.in_own_unit(replace(first, amount=result))
-    values = (each.value for each in formula.operands)
-    scales = {value.scale for value in values if isinstance(value, Quantity) and value.amount}
-    if amount is not None and formula.operands[0].kind == "grid" and len(scales) == 1:
-        # "1,245" repeats the digits of a table in thousands, and names no scale of its own.
-        if claimed.scale == 1 and not claimed.unit:
-            return (
-                amount / first.scale
-                if _is_nearer(amount / first.scale, amount, claimed)
-                else amount
-            )
-        if scales == {1} and _is_nearer(amount * claimed.scale, amount, claimed):
-            return amount * claimed.scale  # the table's scale is given somewhere that is not known
+    # "1,245" repeats the digits of a table in thousands, and names no scale of its own.
+    may_be_digits = formula.operands[0].kind == "grid" and claimed.scale == 1 and not claimed.unit
+    if amount and may_be_digits and _is_nearer(amount / first.scale, amount, claimed):
+        return amount / first.scale
     return amount
 
 
@@ -217,6 +209,10 @@ def calculate(
             return Computation(claimed.span, "agrees", fact)
     if is_given or not _counts_the_same(claimed, best.formula):
         return None
+    values = (each.value for each in best.formula.operands)
+    is_unscaled = not any(isinstance(each, Quantity) and each.scale > 1 for each in values)
+    if is_unscaled and _is_nearer(best.amount * claimed.scale, best.amount, claimed):
+        return Computation(claimed.span, "unknown")  # millions, where the table names no scale
     if best.likelihood < sure:
         is_computed = sum(each.likelihood for each in readings) > 0.5
         return Computation(claimed.span, "unknown") if is_computed else None

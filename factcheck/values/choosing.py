@@ -6,12 +6,15 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 from math import log1p
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load
 
+from ..errors import ModelError
+from ..system.checksums import damage_in
 from ..text.terms import terms_of
 from .figures import Figure, Terms, Wording, label_terms
 from .formulas import (
@@ -154,7 +157,12 @@ def features(claimed: Quantity, wording: Wording, formulas: Sequence[Formula]) -
 
 @cache
 def shipped_weights() -> Mapping[str, Matrix]:
-    return load((files("factcheck.graph_models") / "weights" / WEIGHTS_NAME).read_bytes())
+    folder = Path(str(files("factcheck.graph_models") / "weights"))
+    listed = (folder / "SHA256SUMS").read_text("ascii", "replace")
+    checksum = listed.partition(f"  {WEIGHTS_NAME}")[0][-64:]
+    if damage := damage_in(folder, {WEIGHTS_NAME: checksum}):
+        raise ModelError(f"{folder}: {damage}. Install factcheck again.")
+    return load((folder / WEIGHTS_NAME).read_bytes())
 
 
 def likelihoods(described: Matrix, weights: Mapping[str, Matrix]) -> list[float]:

@@ -211,8 +211,21 @@ def _compare(
     needed = _SURE_FIT - _SAME_DIGITS * (rival.value.term == value.term)
     # A table's "2018" may be the claim's "30 June 2018", whatever its other columns are.
     is_vaguer = isinstance(value, Date) and any(m.value.follows_from(value) for m in mentions)
-    sure = free and not is_vaguer and fit(rival) >= needed and not rival.about_another
+    sure = (
+        free
+        and not (is_vaguer or _is_another_count(value, rival.value))
+        and fit(rival) >= needed
+        and not rival.about_another
+    )
     return result("differs" if sure else "doubtful", rival)
+
+
+def _is_another_count(claimed: Value, stated: Value) -> bool:
+    """The "two" of "two libraries" is no misreading of a bare 36,500."""
+    if not (isinstance(claimed, Quantity) and isinstance(stated, Quantity)):
+        return False
+    is_bare = not (stated.noun or stated.unit)
+    return bool(claimed.noun) and is_bare and 0 < 100 * claimed.amount < min(1000, stated.amount)
 
 
 def _same_end(claimed: Value, stated: Value) -> bool:

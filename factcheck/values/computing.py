@@ -103,7 +103,9 @@ def _computations(
     loose = (each for each in proportions_in(statement) if each.text.lower() not in stated)
     amounts = [*values, *(Comparison(each, "absent") for each in loose)]
     for place, each in enumerate(amounts):
-        if isinstance(claimed := each.value, Quantity) and not claimed.ordinal:
+        # An amount that came in with the question or a heading is not this sentence's result.
+        claimed = each.value
+        if isinstance(claimed, Quantity) and not claimed.ordinal and claimed.text in sentence:
             wording = wording_of(statement, claimed.span, sentence, question)
             if is_over_all(claimed, wording):
                 yield from _over_all(each, amounts[place + 1 :], statement, wording, material)

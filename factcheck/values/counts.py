@@ -93,6 +93,14 @@ def _stated(table: Table, words: str) -> str:
     return f"{words} {relation} {value}" if is_verb else f"{words} have {value} as {relation}"
 
 
+def _called(items: Sequence[Item], noun: str) -> str:
+    """Use the claim's noun unless the reference has its own. The model says if they agree."""
+    kinds = [{e.text for e in item.entries if e.column in _KINDS[:2]} for item in items[:50]]
+    shared = sorted(set.intersection(*kinds)) if kinds else []
+    is_same = any(label_terms(kind) & label_terms(noun) for kind in shared)
+    return noun if is_same or not shared else f"{shared[0].lower()}s"
+
+
 def _count_fact(table: Table, selection: Selection, noun: str) -> Fact:
     items, size = selection.items, len(selection.items)
     names = in_a_row([item.name for item in items])
@@ -100,7 +108,7 @@ def _count_fact(table: Table, selection: Selection, noun: str) -> Fact:
     where = f" with {' and '.join(narrowing)}" if narrowing else ""
     at_least = "" if table.is_whole else "at least "
     working = f"{at_least}{size:,} listed ({' '.join(f'{table.title}{where}'.split())}): {names}"
-    reading = _stated(table, f"{at_least}{size:,} {noun}{where}")
+    reading = _stated(table, f"{at_least}{size:,} {_called(items, noun)}{where}")
     reading += f": {names}." if table.kind != "records" and size <= 6 else "."
     sources = (item.fact for item in items or table.items)
     return computed_fact(working.replace(" ()", "").rstrip(": "), reading, sources)

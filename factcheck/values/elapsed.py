@@ -185,9 +185,8 @@ def elapsed(
         years = (each for each in wording.values if isinstance(each, Date))
         new = (each for each in years if not any(each.follows_from(m.value) for m in closest))
         ends = [_loose(each, "", Fact(each.text, each.text, "claim")) for each in new]
-    is_past = (
-        re.search(r"(?i)\b(?:was|were|died|when)\b", wording.clause) and "ago" not in wording.terms
-    )
+    answer = wording.clause.rpartition("? ")[2] if "□" in wording.clause else wording.clause
+    is_past = re.search(r"(?i)\b(?:was|were|died|when)\b", answer) and "ago" not in wording.terms
     if today and kind is Date and not ends and _TO_NOW.search(wording.clause) and not is_past:
         value = Date(f"{today[0]}", (0, 0), (today[0].timetuple()[:3],))
         ends = [_loose(value, "today", today[1])]

@@ -210,7 +210,7 @@ class Quantity(Value):
         if own and other:
             both_signs = {self.text[0], stated.text[0]} <= set("<>≤≥")
             return self.bound == stated.bound if both_signs else own == other
-        if other or (stated.range_end and stated.unit and not own):
+        if other or (stated.range_end and stated.unit and stated.bound == "exact" and not own):
             return self.bound != "exact" or self.limit or self.allowed or bool(self.range_end)
         return self.bound not in ("above", "below") or stated.bound != "exact" or stated.limit
 

@@ -23,8 +23,8 @@ _SCALE_NOTE = re.compile(
     rf"""(?:\b(?i:in)\ (?:\S{{1,7}}\ )??(?<!\d\ )|\(|^|(?:{_SIGN})\ ?)
       (?P<word>(?i:thousand|million|billion))s?\b
         (?!\ of\ (?!(?i:u\.?s|dollar|euro|pound|share|unit)))
-    | (?:{_SIGN})\ ?['’]?(?P<short>(?i:k|mn?|mm|bn?))\b
-    | (?:{_SIGN}|\(|\bin\ |['’](?=0))\ ?['’]?(?P<zeros>000)s?\b
+    | (?:{_SIGN})\ ?['’‘]?(?P<short>(?i:k|mn?|mm|bn?))\b
+    | (?:{_SIGN}|\(|\bin\ |['’‘](?=0))\ ?['’‘]?(?P<zeros>000)s?\b
     | \b(?i:in\ (?:dollars|euros))\b""",
     re.VERBOSE,
 )

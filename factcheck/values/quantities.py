@@ -180,6 +180,7 @@ def _joined(first: Quantity, last: Quantity) -> tuple[Quantity, Quantity]:
     last = replace(last, unit=last.unit or unit, dimension=last.dimension or dimension)
     if last.change:
         return first, last
+    last = replace(last, bound="about") if first.bound == "about" else last
     return replace(first, range_end="low"), replace(last, range_end="high")
 
 

@@ -94,5 +94,9 @@ def over_all(
         reading += f", so {'none is' if every['none'] else 'all of them are'} {within}"
     fact = computed_fact(working, f"{reading}.", (each.entry.fact for each in group))
     span = hull((claimed.span, model.span))
-    correction = f"{ends[0]} to {ends[1]}" if high and not every and not holds else None
+    correction = (
+        (" and " if "between" in wording.clause else " to ").join(ends)
+        if high and not every and not holds
+        else None
+    )
     return Computation(span, "agrees" if holds else "differs", fact, correction)

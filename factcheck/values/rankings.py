@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..text.rewrite import Span, hull
+from ..text.rewrite import Span, hull, overlap
 from ..types import Computation, Entry, Table
 from .figures import (
     Figure,
@@ -257,7 +257,15 @@ def superlatives(
         top = max((each.rank for each in rankings), default=0)
         best = [each for each in rankings if each.rank > top - 0.05]
         if len({_wins(each, place) for each in best}) == 1:
-            yield _superlative(word, (start, end), best[0], place)
+            yield _superlative(
+                word, _where_named(answer, statement) or (start, end), best[0], place
+            )
+
+
+def _where_named(answer: str, statement: str) -> Span | None:
+    """Find a short answer in its statement, whose question may name the other things too."""
+    start = statement.rfind(words := answer.strip(" ."))
+    return (start, start + len(words)) if words and start >= 0 else None
 
 
 def _wins(ranking: _Ranking, place: int) -> bool:
@@ -301,5 +309,6 @@ def _superlative(word: re.Match[str], clause: Span, ranking: _Ranking, place: in
     # A word or two that are not understood are taken for the kind of thing: "the largest division".
     if len(ranking.unexplained) > 2 - is_prose or (is_prose and ranking.rank < 1):
         return Computation(span, "open", None if is_prose else fact)
+    span = span if overlap(clause, word.span()) else named  # the question's words stay
     correction = statement[span[0] : named[0]] + winner + statement[named[1] : span[1]]
     return Computation(span, "differs", fact, None if is_prose else correction)

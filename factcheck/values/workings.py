@@ -50,6 +50,7 @@ def _working(formula: Formula) -> str:
 
 def _tidy(label: str) -> str:
     """Drop a label's footnote marks and its note of scale."""
+    label = re.sub(r"\bFY(\d\d)\d?\b", r"FY 20\1", label)
     return " ".join(_CLUTTER.sub(" ", label).split()).strip(" .,:")
 
 

@@ -40,6 +40,12 @@ def wrong_value(case: Case) -> Ruling | None:
         if each.status == "differs" and each.evidence is not None:
             fact = case.alignment.evidence[each.evidence]
             correction = each.stated.text if each.stated and not each.dissent else None
+            if (
+                isinstance(each.stated, Quantity)
+                and each.stated.range_end
+                and each.stated.term == each.value.term
+            ):
+                correction = None  # it is one end of a range
             if lead := _misread_part(each):
                 span, correction = (max(0, span[0] - lead), span[1]), None
             return Ruling("contradicted", "value differs", span, [fact], correction)

@@ -4,7 +4,8 @@
 
 DATA holds `train/tatqa.jsonl.gz`, whose rows have derivations, and `train/ragtruth.jsonl.gz`,
 whose sentences show what computes nothing. A fifth of the tables are held out for the figures
-that this prints, and then the shipped weights are fitted on all.
+that this prints, and then the shipped weights are fitted on all. Afterwards, list their new
+checksum in `weights/SHA256SUMS`.
 """
 
 import gzip
