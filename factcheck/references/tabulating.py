@@ -108,7 +108,8 @@ def _record(fields: Sequence[Fact], has_name: bool) -> Item:
     if key and not (name and key.isdigit()):
         name = key
     elif not name:
-        words = (entry.text for entry in entries if entry.value is None)
+        named_first = sorted(entries, key=lambda entry: not entry.column.endswith("name"))
+        words = (entry.text for entry in named_first if entry.value is None)
         name = next(words, entries[0].text if len(entries) > 1 and not has_name else first.lead)
     return Item(name, entries, first, first.lead, bool(_TOTAL.search(name)))
 

@@ -13,18 +13,20 @@ from ..types import Computation, Entry, Fact, Item, Query, Retrieval, Table
 from .arithmetic import DIRECTED, SURE, calculate, proportions_in
 from .clauses import prose_table, sole_value
 from .compare import Comparison
-from .counts import ONLY, count, is_count, only, share_of_rows
+from .counts import count, is_count, ones_in, share_of_rows
 from .elapsed import elapsed, unit_of_span
 from .equations import equations
 from .figures import Wording, label_terms, wording_of
 from .formulas import cues_in, is_multiplier, operations_for
 from .kinds import SIDE, Quantity
 from .orders import comparisons
+from .parse import find_values
 from .qualifiers import MOVES
 from .ranges import is_over_all, over_all
 from .rankings import ranking_words, superlatives
 from .scales import COMPARATIVE, SUPERLATIVE
 from .trends import trends
+from .uniqueness import ONLY, only
 
 _RESULT = re.compile(
     r"(?i)\b(?:total\w*|sum|combined|altogether|averag\w+|mean|median|difference|change|ratio)\b"
@@ -111,6 +113,10 @@ def _computations(
                 yield from _over_all(each, amounts[place + 1 :], statement, wording, material)
             elif not claimed.range_end:
                 yield from _for_amount(each, claimed, statement, wording, material)
+    for one in (each for each in ones_in(statement) if each.text.lower() not in stated):
+        if not any(overlap(one.span, each.value.span) for each in values):
+            wording = wording_of(statement, one.span, statement, "")
+            yield from filter(None, [count(one, statement, wording, material.with_neighbours, ())])
     if COMPARATIVE.search(statement):
         yield from _unless_stated(comparisons(statement, material.tables), statement, stated)
     if words := ranking_words(statement, question):
@@ -193,7 +199,8 @@ def _is_plainly_a_result(
     is_aside = statement[: claimed.span[0]].endswith("(")  # such as the same in another unit
     if is_aside or claimed.bound != "exact":
         return False
-    if claimed.change == "by" or DIRECTED.search(wording.clause):
+    is_margin = DIRECTED.search(wording.clause) and (claimed.unit or " than " in wording.clause)
+    if claimed.change == "by" or is_margin:
         return bool(claimed.unhedged)
     return bool(named and not is_multiplier(claimed)) and not any(
         named and label_terms(named[0]) & label_terms(fact.reading) for fact in evidence
@@ -206,7 +213,10 @@ def _standing(
     """Say how far the evidence has an amount as it is. A cell may hold its digits by chance."""
     stated = comparison.stated
     if comparison.status != "equal" or not isinstance(stated, Quantity):
-        return "mentioned" if comparison.status == "elsewhere" else "absent"
+        # The evidence is only a part of what the reference says.
+        others = (each for fact in material.prose for each in find_values(fact.reading))
+        is_said = claimed.unit and not claimed.change and any(map(claimed.same_as, others))
+        return "mentioned" if comparison.status == "elsewhere" or is_said else "absent"
     fact = material.evidence[comparison.evidence or 0]
     fits = comparison.fit >= _PLAINLY_STATED
     if SIDE[claimed.bound] and stated.term != claimed.term:
@@ -216,17 +226,10 @@ def _standing(
             return "chance"
         return "stated" if fits and not wording.is_bare else "mentioned"
     cell = fact.reading[: stated.span[0]].rpartition("; ")[2]
-    labels = " ".join((*fact.owners[-1:], cell))
     cues = cues_in(wording)
-    if not cues.isdisjoint(cues_in(Wording(labels, ""))) or (
-        claimed.change and claimed.unit == stated.unit == "percent"
-    ):
+    is_such_a_cell = cues & cues_in(Wording(" ".join((*fact.owners[-1:], cell)), ""))
+    if is_such_a_cell or (claimed.change and claimed.unit == stated.unit == "percent"):
         return "stated" if fits else "mentioned"
-    is_named = wording.share_of(label_terms(cell)) >= 0.5
-    return (
-        "stated"
-        if is_named and fits and not cues
-        else "mentioned"
-        if is_named and cues <= {"sum"}
-        else "chance"
-    )
+    if wording.share_of(label_terms(cell)) < 0.5 or cues - {"sum"}:
+        return "chance"
+    return "stated" if fits and not cues else "mentioned"

@@ -1,17 +1,15 @@
-"""Counts and "only", read against what the reference lists."""
+"""Counts, read against what the reference lists."""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
-from ..text.rewrite import Span
 from ..text.terms import FUNCTION_WORDS
 from ..types import Computation, Fact, Item, Table
 from .arithmetic import agrees
 from .clauses import enumerations
 from .figures import Terms, Wording, computed_fact, in_a_row, label_terms
-from .kinds import SIDE, Quantity
+from .kinds import SIDE, Bound, Quantity
 from .selecting import MONEY, Selection, columns_of, select
 
 _PHRASE = re.compile(r"(?: of (?:the|your|our|these|those|its|their))?((?: [^\W\d][\w'’-]*){1,4})")
@@ -21,11 +19,18 @@ _FOUND = re.compile(r"(?i)\b(?:found|find|are|is|have|got|see|returned|shows?)(?
 _ANY_RESULT = label_terms("result option match choice item entry record row possibility")
 _SAYS_NOTHING = _ANY_RESULT | label_terms(
     "found find total list listed show currently altogether different got see all only exactly "
-    "separate distinct available offer contain comprise consist now like interest suit "
+    "separate distinct available just offer contain comprise consist now like interest suit "
     "not no non without"
 )
 _KINDS = ("type", "instance of", "category", "kind")
 _SURE_SHARE = 0.75
+# A list whose members are what the noun says ties with one whose relation is named, and leads it.
+_BY_KIND, _TIE = 1.12, 0.15
+_WORTH_SHOWING = 0.7
+_ONE = re.compile(
+    r"(?i)(?:(?P<more>\bmore than )|(?<=\bonly )|(?<=\bjust )|(?<=\bexactly ))"
+    r"(one)(?= (?!of\b)[a-z])"
+)
 
 
 class _Tally(NamedTuple):
@@ -37,7 +42,7 @@ class _Tally(NamedTuple):
     is_whole: bool = True
 
 
-def _phrase_after(text: str, end: int) -> str:
+def phrase_after(text: str, end: int) -> str:
     """Return what is counted: the "open tickets" of "23 open tickets in total"."""
     found = _PHRASE.match(text, end)
     words = []
@@ -50,7 +55,7 @@ def _phrase_after(text: str, end: int) -> str:
     return " ".join(words)
 
 
-def _unexplained(table: Table, selection: Selection, said: Terms) -> Terms:
+def unexplained_terms(table: Table, selection: Selection, said: Terms) -> Terms:
     """Return the claim's terms that may narrow the count in some way that is not known."""
     held = [
         frozenset().union(
@@ -66,13 +71,13 @@ def _unexplained(table: Table, selection: Selection, said: Terms) -> Terms:
 
 def _kind_terms(table: Table) -> Terms:
     """Return what a table calls its rows."""
-    entries = table.items[0].entries
     kinds = (
         each.text for item in table.items[:50] for each in item.entries if each.column in _KINDS
     )
     if table.link:
         return label_terms(table.link[1]).union(*map(label_terms, kinds))
-    first = [entries[0].column] if entries else []
+    first = {item.entries[0].column if item.entries else "" for item in table.items[:50]}
+    first = first if len(first) == 1 else set()
     return label_terms(table.title).union(*map(label_terms, (*kinds, *first)))
 
 
@@ -101,7 +106,7 @@ def _called(items: Sequence[Item], noun: str) -> str:
     return noun if is_same or not shared else f"{shared[0].lower()}s"
 
 
-def _count_fact(table: Table, selection: Selection, noun: str) -> Fact:
+def count_fact(table: Table, selection: Selection, noun: str) -> Fact:
     items, size = selection.items, len(selection.items)
     names = in_a_row([item.name for item in items])
     narrowing = [each.words for each in selection.conditions if each.column not in _KINDS]
@@ -117,7 +122,7 @@ def _count_fact(table: Table, selection: Selection, noun: str) -> Fact:
 def _in_tables(tables: Sequence[Table], phrase: str, wording: Wording) -> Iterator[_Tally]:
     noun = label_terms(phrase)
     head = label_terms(phrase.rpartition(" ")[2])
-    lists = _lists(tables)
+    lists = lists_among(tables)
     results = [table for table in lists if table.items[0].fact.role == "tool"]
     for table in lists:
         own = label_terms(table.link[0] + table.link[2]) if table.link else frozenset()
@@ -137,7 +142,7 @@ def _in_tables(tables: Sequence[Table], phrase: str, wording: Wording) -> Iterat
         ):
             continue
         selection = select(table, wording, own)
-        unexplained = _unexplained(table, selection, wording.terms - head)
+        unexplained = unexplained_terms(table, selection, wording.terms - head)
         if table.kind == "list" and sum(bool(head & _kind_terms(each)) for each in lists) == 1:
             # What has the only such list may go by any common noun: "the booking".
             unexplained -= label_terms(" ".join(re.findall(r"\b[a-z]+(?=.*□)", wording.clause)))
@@ -147,26 +152,26 @@ def _in_tables(tables: Sequence[Table], phrase: str, wording: Wording) -> Iterat
         is_old = table in results[:-1] and any(each.title == table.title for each in results[-1:])
         yield _Tally(
             len(selection.items),
-            1.12 * names_kind
+            _BY_KIND * names_kind
             + names_link
             + 0.5 * is_latest
             - 0.1 * len(unexplained)
             - is_old
             - is_kind / 2,
             is_named and is_plain and bool(head) and not unexplained and not is_old,
-            _count_fact(table, selection, phrase.rpartition(" ")[2] if is_named else "results"),
+            count_fact(table, selection, phrase.rpartition(" ")[2] if is_named else "results"),
             table.is_whole,
         )
         if selection.conditions and not table.link and table.items[0].fact.role == "tool":
             # "I found 3 flights, and the first is with Delta" names a row without narrowing.
             whole = Selection([item for item in table.items if not item.is_total], [])
             if selection.terms.isdisjoint(noun - head):
-                rank = 1.12 * names_kind + 0.5 * is_latest - 0.1 * len(unexplained) - is_old
+                rank = _BY_KIND * names_kind + 0.5 * is_latest - 0.1 * len(unexplained) - is_old
                 counted = phrase.rpartition(" ")[2] if is_named else "results"
-                yield _Tally(len(whole.items), rank, False, _count_fact(table, whole, counted))
+                yield _Tally(len(whole.items), rank, False, count_fact(table, whole, counted))
 
 
-def _lists(tables: Sequence[Table]) -> list[Table]:
+def lists_among(tables: Sequence[Table]) -> list[Table]:
     """A graph's lists that start from their entity come first, since they read best."""
     lists = (table for table in tables if table.items and _is_list(table))
     return sorted(lists, key=lambda table: bool(table.link and not table.link[0]))
@@ -214,6 +219,13 @@ def _own_list(statement: str, claimed: Quantity) -> Computation | None:
     )
 
 
+def ones_in(statement: str) -> Iterator[Quantity]:
+    """Yield the "one" of "only one film". Elsewhere it is too often a pronoun to be read."""
+    for match in _ONE.finditer(statement):
+        bound: Bound = "above" if match["more"] else "exact"
+        yield Quantity(match[0], match.span(), 1.0, 1, bound, figure=match.span(2))
+
+
 def is_count(claimed: Quantity, statement: str) -> bool:
     is_whole = claimed.step == 1 and claimed.amount >= 0 and claimed.amount.is_integer()
     is_plain = not (claimed.unit or claimed.ordinal or claimed.range_end or claimed.change)
@@ -233,9 +245,9 @@ def count(
 ) -> Computation | None:
     if own := _own_list(statement, claimed):
         return own
-    phrase = _phrase_after(statement, claimed.span[1])
+    phrase = phrase_after(statement, claimed.span[1])
     if wording.is_bare and (asked := re.search(r"(?i)how many", wording.clause)):
-        phrase = phrase or _phrase_after(wording.clause, asked.end())
+        phrase = phrase or phrase_after(wording.clause, asked.end())
     before, mark, after = wording.clause.partition("□")
     if mark and not re.search(r"(?i)how many", before):
         before = before.rpartition("? ")[2]
@@ -243,7 +255,7 @@ def count(
     tallies = [*_in_tables(tables, phrase, wording), *_in_prose(prose, phrase, wording)]
     top = max((each.rank for each in tallies), default=0)
     best = sorted(
-        (each for each in tallies if each.rank >= top - 0.15), key=lambda each: -each.rank
+        (each for each in tallies if each.rank >= top - _TIE), key=lambda each: -each.rank
     )
     for each in best:
         if agrees(claimed, each.size) and (each.is_whole or SIDE[claimed.bound] > 0):
@@ -254,7 +266,7 @@ def count(
         return Computation(claimed.span, "unknown") if best[0].is_sure else None
     if any(each.is_sure for each in best):
         return Computation(claimed.span, "differs", best[0].fact, f"{best[0].size:,}")
-    return Computation(claimed.span, "open", best[0].fact) if top >= 0.7 else None
+    return Computation(claimed.span, "open", best[0].fact) if top >= _WORTH_SHOWING else None
 
 
 def share_of_rows(
@@ -269,7 +281,7 @@ def share_of_rows(
         if (
             is_field
             or not selection.conditions
-            or _unexplained(table, selection, wording.terms - head)
+            or unexplained_terms(table, selection, wording.terms - head)
         ):
             continue
         whole = sum(not item.is_total for item in table.items)
@@ -283,56 +295,3 @@ def share_of_rows(
             claimed.span, "agrees" if holds else "differs", fact, None if holds else result
         )
     return None
-
-
-ONLY = re.compile(
-    r"(?i)\b(?:only|sole)\b(?! (?:if|when|after|once|in|on|\d|about|a few))(?! ?[$€£])"
-)
-
-
-def _is_named(item: Item, said: Terms) -> bool:
-    return frozenset() < label_terms(item.name) <= said
-
-
-def _the_one(clause: str) -> Terms:
-    """Return the words for the thing that is said to be the only one."""
-    before, _, after = clause.partition("□")
-    if re.search(r"\b(?:is|are|was|were) (?:the|\S+['’]s) $", before):
-        return label_terms(before)
-    if named := re.search(r" (?:is|are|was|were) (?!.* than )(.*)", after):
-        return label_terms(named[1]) if before else label_terms(after[: named.start()])
-    return label_terms(" ".join(takewhile(str.istitle, after.split())) if not before else after)
-
-
-def only(
-    span: Span, statement: str, wording: Wording, tables: Sequence[Table]
-) -> Computation | None:
-    """Check that nothing but what the claim names fits its description."""
-    phrase = _phrase_after(statement, span[1]).rpartition(" ")[2]
-    the_one = _the_one(wording.clause)
-    found = []
-    for table in (each for each in _lists(tables) if each.is_whole):
-        named = [item for item in table.items if _is_named(item, the_one)]
-        own = label_terms(table.link[0] + table.link[2]) if table.link else frozenset()
-        ignored = own.union(*(label_terms(item.name) for item in named))
-        selection = select(table, wording, ignored)
-        described = table.link[1] if table.link else table.title if table.kind == "list" else ""
-        is_described = bool(label_terms(described) & wording.terms) and own <= wording.terms
-        is_described = is_described and not (own and own <= the_one)
-        if named and (is_described or (selection.conditions and not table.link)):
-            left = _unexplained(table, selection, wording.terms - ignored - label_terms(phrase))
-            found.append((len(left - label_terms(" ".join(columns_of(table)))), table, selection))
-    if not found:
-        return None
-    unexplained, table, selection = min(found, key=lambda each: each[0])
-    fact = _count_fact(table, selection, phrase)
-    names = in_a_row([item.name for item in selection.items])
-    if not all(_is_named(item, the_one) for item in selection.items):
-        return Computation(span, "open" if unexplained else "differs", fact)
-    if not selection.items:
-        return None
-    what = f"{table.title} {selection.words}"
-    reading = f"{names} is the only {phrase if phrase.islower() else 'one'} that {what}."
-    if table.link and table.link[0]:
-        reading = f"{table.link[0]}'s only {table.link[1]} is {names}."
-    return Computation(span, "agrees", computed_fact(fact.text, reading, fact.operands))

@@ -216,7 +216,9 @@ def elapsed(
     is_rough = kind is Date and not (as_day(start.value) or is_age)
     is_near = is_rough and abs(length.exact - claimed.amount) <= 1
     goes_on = re.search(r"\b(?:has|have) been\b", wording.clause) and end.kind != "claim"
-    if top < _SURE or is_near or goes_on or len(find_values(start.entry.text)) > 2:
+    if is_near or goes_on or len(find_values(start.entry.text)) > 2:
+        return None
+    if top < _SURE:
         return Computation(claimed.span, "open", fact)
     return Computation(claimed.span, "differs", fact, written_like(length.said[0], claimed, 1))
 

@@ -6,6 +6,7 @@ import statistics
 
 import pytest
 from fakes import ConstantScorer
+from servers import oxigraph
 
 import factcheck
 from factcheck.references.kg import neighbours
@@ -89,6 +90,7 @@ def test_a_wrong_result_is_corrected(context, wording, right, wrong):
         (RESULTS, "Support grew every year.", "Valves grew every year."),
         (PLANS, "Team costs $25 more than Basic.", "Basic costs $25 more than Team."),
         (PLANS, "Business is the only plan with SSO.", "Team is the only plan without SSO."),
+        (TICKETS, "More than one ticket is closed.", "Only one ticket is closed."),
         (PLANS, "All plans cost less than $100.", "All plans cost less than $50."),
     ],
 )
@@ -209,3 +211,13 @@ def test_over_generated_tables_right_results_pass_and_wrong_ones_do_not():
         wrong_count += len(wrong)
     assert not missed
     assert len(passed) <= 0.02 * wrong_count, passed
+
+
+def test_a_count_over_an_endpoint_takes_in_all_of_a_hub(tmp_path):
+    poems = "".join(f"ex:finch ex:wrote ex:poem{number} .\n" for number in range(620))
+    label = 'ex:finch <http://www.w3.org/2000/01/rdf-schema#label> "Orla Finch" .'
+    with oxigraph(
+        tmp_path, {None: f"@prefix ex: <http://example.org/> .\n{label}\n{poems}"}
+    ) as url:
+        assert checked("Orla Finch wrote 620 poems.", kg=url)[0] == ["agrees"]
+        assert checked("Orla Finch wrote 40 poems.", kg=url)[1].flagged[0].correction == "620"
