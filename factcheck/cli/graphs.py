@@ -16,6 +16,7 @@ from ..reports.terminal import counted, printable
 from ..text.rewrite import overlap
 from ..text.terms import terms_of
 from ..types import Query
+from .inventory import holds_documents, inventory
 
 _RELATIONS_SHOWN = 40
 _FACTS_SHOWN = 8
@@ -40,9 +41,12 @@ def inspect(
     source: SourceArgument,
     text: Annotated[str | None, typer.Argument(help="A name or a sentence to link.")] = None,
 ) -> None:
-    """Show what was understood of a graph, or how a sentence links to it."""
-    graph = open_graph(source, left_out := Counter[str]())
-    lines = _links(graph, text) if text else [*_overview(graph), *_left_out(graph, left_out)]
+    """Show what was understood of a graph or a folder of documents, or how a sentence links."""
+    if not text and holds_documents(Path(source)):
+        lines = list(inventory(Path(source)))
+    else:
+        graph = open_graph(source, left_out := Counter[str]())
+        lines = [*_links(graph, text)] if text else [*_overview(graph), *_left_out(graph, left_out)]
     print(printable("\n".join(lines)))
 
 

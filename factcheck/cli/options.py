@@ -29,7 +29,8 @@ GraphOption = Annotated[
     Option(
         "--kg",
         metavar="SOURCE",
-        help="An RDF, CSV or mapping file, an index, a SPARQL URL or wikidata. Repeatable.",
+        help="A graph file, a folder of node and edge tables, a mapping, an index, a SPARQL URL "
+        "or wikidata. Repeatable.",
     ),
 ]
 ExtractorOption = Annotated[

@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..inputs.row_files import read_rows
 from ..inputs.rows import Row, is_blank
 from ..reports import Claim, Report
+from ..reports.faults import is_exact, main_fault
 from ..system.files import format_of, numbered_lines, open_bytes
 from ..text.rewrite import Span
 from ..text.segment import segment
@@ -65,25 +66,15 @@ def _on_one_line(text: str) -> str:
     return " ".join(text.replace("\u200b", "").split())
 
 
-def _is_exact(claim: Claim) -> bool:
-    """Say whether its words are the fault itself, and not just a part of what is unsupported."""
-    return claim.reason.startswith(("value", "entity"))
-
-
 def _finding(claims: Sequence[Claim], text: str, page: Page | int) -> Finding:
     """Make one of a sentence's flagged claims. A row of JSONL has its line in place of a page."""
-    claim = min(claims, key=lambda c: (not _is_exact(c), c.verdict != "contradicted", c.score))
-    start, end = claim.start, claim.end
-    if not _is_exact(claim):
-        start, end = min(each.start for each in claims), max(each.end for each in claims)
+    claim, (start, end), others = main_fault(claims, text)
     words = text[start:end]
-    faults = dict.fromkeys(text[each.start : each.end] for each in claims if _is_exact(each))
-    others = [each for each in faults if each != words]
     if isinstance(page, int):
         return Finding(page, 1, page, 2, words, claim, len(claims), others)
     first, last = page.place(start), page.place(end)
     is_rough = isinstance(page, DocumentPage)
-    needs_context = is_rough or not (_is_exact(claim) or len(words.split()) > 2)
+    needs_context = is_rough or not (is_exact(claim) or len(words.split()) > 2)
     return Finding(
         *first,
         *((first[0], 2) if is_rough else last),

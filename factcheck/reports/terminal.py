@@ -8,6 +8,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from .faults import main_fault
 from .models import Claim, Evidence, Report, ToolCall
 
 # Control characters could move the cursor or hide a finding, and the others reorder text.
@@ -33,7 +34,10 @@ def render(report: Report, every_claim: bool = False) -> RenderableType:
     for (_, end), group in groupby(claims, lambda claim: claim.sentence):
         in_sentence = list(group)
         parts.append(_marked(report.response, shown, end, in_sentence))
-        parts += [part for claim in in_sentence for part in _finding(claim, report.response)]
+        if every_claim:
+            parts += [part for claim in in_sentence for part in _finding(claim, report.response)]
+        else:
+            parts += _one_finding(in_sentence, report.response)
         parts.append("")
         shown = end
     if rest := report.response[shown:].strip():
@@ -58,6 +62,14 @@ def _marked(response: str, start: int, end: int, claims: Sequence[Claim]) -> Tex
             text.append(f"[[{wrong}]]", f"bold {_COLOURS[claim.verdict]}")
             start = claim.end
     return text.append(printable(response[start:end]))
+
+
+def _one_finding(claims: Sequence[Claim], response: str) -> Iterator[RenderableType]:
+    claim, (start, end), others = main_fault(claims, response)
+    yield from _finding(claim.model_copy(update={"start": start, "end": end}), response)
+    if others:
+        listed = ", ".join(f'"{" ".join(words.split())}"' for words in others)
+        yield _indented(Text.assemble(("also: ", "dim"), printable(listed)), 4)
 
 
 def _finding(claim: Claim, response: str) -> Iterator[RenderableType]:

@@ -114,3 +114,19 @@ def test_importing_and_help_load_no_model_library():
         "assert not {'torch', 'spacy', 'transformers', 'tokenizers', 'ray'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+def test_check_gives_one_finding_a_sentence(cli, tmp_path):
+    (tmp_path / "answer.md").write_text("The mill cost $84 million and employs 70 people.")
+    (tmp_path / "facts.md").write_text("The mill cost $48 million. The mill employs 17 people.")
+    shown = cli("check", "answer.md", "--context", "facts.md").stdout
+    assert (shown.count("claim: "), 'also: "70"' in shown) == (1, True)
+
+
+def test_inspect_lists_what_a_folder_of_documents_gave(cli, tmp_path):
+    (tmp_path / "help").mkdir()
+    (tmp_path / "help" / "mill.md").write_text("The mill grinds rye.")
+    (tmp_path / "help" / "mill.png").write_bytes(b"")
+    result = cli("inspect", "help")
+    assert result.returncode == 0
+    assert "mill.md" in result.stdout and "mill.png" in result.stdout
