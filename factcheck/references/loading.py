@@ -4,7 +4,6 @@ import hashlib
 import logging
 import os
 import re
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -25,19 +24,22 @@ from . import documents
 from .custom import Searchable, as_reference
 from .frameworks import FrameworkDocument, as_passage
 from .index import TextReference
-from .kg.sources import from_triples, graph_files, open_graph, plain_triple, resolve
+from .kg.sources import from_object, from_triples, graph_files, open_graph, plain_triple, resolve
 from .passages import Passage, passage_facts
 from .records import record_facts
 from .sheets import sheet_facts
 
 if TYPE_CHECKING:
+    import networkx
     import rdflib
 
 ContextItem: TypeAlias = (
     "str | Passage | Mapping[str, Any] | os.PathLike[str] | Searchable | FrameworkDocument"
 )
 Context: TypeAlias = "ContextItem | Sequence[ContextItem]"
-GraphItem: TypeAlias = "str | os.PathLike[str] | rdflib.Graph | Sequence[object] | Searchable"
+GraphItem: TypeAlias = (
+    "str | os.PathLike[str] | rdflib.Graph | networkx.Graph | Sequence[object] | Searchable"
+)
 KnowledgeGraph: TypeAlias = "GraphItem | Sequence[GraphItem]"
 
 FORMATS = (*folders.PROSE_FORMATS, ".json", ".jsonl", *tables.FORMATS, *documents.FORMATS)
@@ -97,10 +99,8 @@ class ReferenceCache:
                 yield self._graph(item)
             elif isinstance(item, Searchable):
                 yield as_reference(item)
-            elif "rdflib" in sys.modules and isinstance(item, sys.modules["rdflib"].Graph):
-                from .kg.rdf import rdflib_triples
-
-                yield from_triples(rdflib_triples(item), f"kg[{index}]")
+            elif (graph := from_object(item, f"kg[{index}]")) is not None:
+                yield graph
             else:
                 triples.append(plain_triple(item, f"triples[{index}]"))
         if triples:

@@ -114,6 +114,7 @@ def test_networkx_graphs_and_their_files(save):
     graph.add_node(7, name="Salt Harbour", type="Movie", rating=float("nan"))
     graph.add_edge("Ivo Brandt", 7, key="directed", year=1994)
     assert facts(from_object(graph, "kg")) == FILMS
+    assert "Ivo Brandt is a Person." in factcheck.Checker(kg=graph).facts(TEXT)
     del graph.nodes[7]["rating"]
     assert facts(save({"g.json": json.dumps(networkx.node_link_data(graph))})) == FILMS
     graph.edges["Ivo Brandt", 7, "directed"]["relation"] = "directed"
