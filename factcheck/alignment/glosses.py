@@ -46,6 +46,8 @@ def _gloss(comparison: Comparison) -> str | None:
         if is_near and (stated.unit or not value.unit):
             return value.text
         return written_like(amount, value, 2) if value.unit != stated.unit and stated.unit else None
+    if value.bound in ("about", "nearly") and amount > 0 and (stated.unit or not value.unit):
+        return value.text
     gloss = written_like(amount, value)
     if value.unit and not stated.unit:  # the unit is the claim's, and the model must judge it
         gloss = re.sub(r"[^-\d.,]" if value.scale == 1 else r"^[^-\d]+", "", gloss)

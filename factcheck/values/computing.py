@@ -119,8 +119,10 @@ def _computations(
             yield from filter(None, [count(one, statement, wording, material.with_neighbours, ())])
     if COMPARATIVE.search(statement):
         yield from _unless_stated(comparisons(statement, material.tables), statement, stated)
-    if words := ranking_words(statement, question):
-        answer = sentence if "?" in question and len(terms_of(sentence)) <= _NAME_TERMS else ""
+    answer = sentence if "?" in question and len(terms_of(sentence)) <= _NAME_TERMS else ""
+    # A superlative that came in with a pronoun's meaning was an earlier sentence's claim.
+    is_joined = bool(answer) or sentence.strip(" .") in statement
+    if words := [w for w in ranking_words(statement, question) if is_joined or w[0] in sentence]:
         ranked = superlatives(words, answer, question, material.with_neighbours)
         yield from _unless_stated(ranked, statement, stated)
     if MOVES.search(statement):
@@ -161,7 +163,13 @@ def _over_all(
         wording = Wording(
             wording.clause.replace(high.text, "") if high else wording.clause, wording.rest
         )
-        yield from filter(None, [over_all(claimed, high, wording, material.tables)])
+        if found := over_all(claimed, high, wording, material.tables):
+            # An amount that the evidence states of something else is not one of this list's.
+            is_equal = comparison.status == "equal" and not high
+            holder = material.evidence[comparison.evidence or 0] if is_equal else None
+            is_apart = holder and found.fact and holder not in found.fact.operands
+            if not (found.outcome == "differs" and is_apart and holder and not holder.triple):
+                yield found
 
 
 def _for_amount(

@@ -24,7 +24,8 @@ _NOT_EVERY = re.compile(
 
 
 def is_over_all(claimed: Quantity, wording: Wording) -> bool:
-    before = wording.clause.partition("□")[0]
+    # Neither "every 30 seconds" nor "if you lose both keys, it costs £55" is about all of a list.
+    before = wording.clause.partition("□")[0].rpartition(", ")[2].lower().removesuffix("every ")
     every = None if _NOT_EVERY.search(wording.clause) else _EVERY.search(before)
     if claimed.range_end:
         return claimed.range_end == "low" and bool(every or _RANGES.search(wording.clause))

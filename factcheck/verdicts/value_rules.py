@@ -54,6 +54,20 @@ def wrong_value(case: Case) -> Ruling | None:
     return None
 
 
+def unlisted_price(case: Case) -> Ruling | None:
+    """A record words nothing loosely, so a sum of money that it lacks is not left to the scorer."""
+    if case.edge.negated or not case.cited or any(fact.kind != "field" for fact in case.cited):
+        return None
+    for each in case.alignment.values:
+        value, span = each.value, case.within(each.value.span)
+        is_price = isinstance(value, Quantity) and value.dimension == "money" and value.amount
+        if span and is_price and each.status == "doubtful" and each.evidence is not None:
+            return Ruling(
+                "unsupported", "value absent", span, [case.alignment.evidence[each.evidence]]
+            )
+    return None
+
+
 def _misread_part(comparison: Comparison) -> int:
     """Where an amount is right and its "by" or "to" is not, return how far back that starts."""
     value, stated = comparison.value, comparison.stated
@@ -70,4 +84,4 @@ def _is_invented(comparison: Comparison) -> bool:
     return verbatim and comparison.status in ("absent", "doubtful")
 
 
-VALUE_RULES = (wrong_result, wrong_value, not_computed)
+VALUE_RULES = (wrong_result, wrong_value, not_computed, unlisted_price)

@@ -221,3 +221,26 @@ def test_a_count_over_an_endpoint_takes_in_all_of_a_hub(tmp_path):
     ) as url:
         assert checked("Orla Finch wrote 620 poems.", kg=url)[0] == ["agrees"]
         assert checked("Orla Finch wrote 40 poems.", kg=url)[1].flagged[0].correction == "620"
+
+
+HELP = """| Plan | Price | Term |
+|---|---|---|
+| Roam | £49 | 3 months |
+| Family | £119 | 12 months |
+
+The bike reports its place every 10 minutes, and every 30 seconds once it is stolen.
+You and your friend each get £30 of credit. A new key costs £14 and a new charger costs £45.
+Changing the lock costs £55. Roam comes with the Q1. The Q1 costs £590 and the Q2 costs £890."""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A stolen bike reports its place every 30 seconds.",
+        "You will both get £30 of credit.",
+        "If you lose both keys, changing the lock costs £55.",
+        "Our cheapest plan is Roam. It comes with the Q1 bike.",
+    ],
+)
+def test_a_stated_amount_is_not_taken_for_a_result_over_another_list(text):
+    assert factcheck.check(text, context=HELP, scorer=ConstantScorer(1)).passed
