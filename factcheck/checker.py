@@ -247,7 +247,8 @@ class Checker:
 
     def _references_for(self, row: Row) -> list[Reference]:
         row.validate()
-        references: list[Reference] = [*self._references, *_references.load(row.context, row.kg)]
+        given = [*self._references, *_references.load(row.context, row.kg)]
+        references = [each for each in given if each.role != "assistant"]
         if not references:
             raise NoReferenceError(
                 "There is nothing to check against. Give passages or records as `context`, "

@@ -1,7 +1,7 @@
 """Checking a response while it is still being written."""
 
 from .alignment.reader import Reader
-from .claims.triage import Aside
+from .claims.parting import Aside
 from .pipeline import claims_of
 from .reports import Claim, Report
 from .system import plugins

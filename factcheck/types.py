@@ -114,6 +114,8 @@ class Fact:
     earlier: bool = False
     """Whether it came before the conversation's last question."""
     row: Row | None = None
+    is_unclear: bool = False
+    """Whether it can be read two ways, and so bears out neither."""
     opens_item: bool = False
     """Whether it is the first sentence of an item in a list."""
     operands: tuple["Fact", ...] = ()
@@ -258,12 +260,10 @@ class Extractor(Protocol):
 
 @runtime_checkable
 class Reference(Protocol):
-    """An indexed source of facts. One that leaves out an attribute gets the default."""
+    """An indexed source of facts. One that leaves out `role` gets the default."""
 
     role: Role = "context"
     """Where its facts come from, which decides their rank."""
-    acted: bool = False
-    """Whether it shows that a tool carried out the last request."""
 
     def weigh(self, terms: Collection[str]) -> Mapping[str, float]:
         """Return how rare each term is, from 0 to 1. Leave out those that do not occur."""

@@ -16,7 +16,8 @@ from .encoder import Encoder, load_tokenizer
 
 TAGS = list(Tag)
 _KINDS = typing.get_args(Kind)
-_PROMPT_WORDS = 24
+_PROMPT_WORDS, _PROMPT_LENGTH = 24, 300
+_MAX_TOKENS = 512
 _SIZE, _MEMORY = 192, 128
 
 
@@ -34,10 +35,13 @@ class UtteranceReader:
 
     @torch.inference_mode()
     def read(self, utterance: Utterance) -> Read:
+        """A text that is too long for the encoder is not read, and so has no tokens of its own."""
         text = _with_symbols_named(utterance.text)
-        prompt = " ".join(utterance.prompt.split()[-_PROMPT_WORDS:])
+        prompt = " ".join(utterance.prompt[-_PROMPT_LENGTH:].split()[-_PROMPT_WORDS:])
         pair = (_with_symbols_named(prompt).text, text.text) if prompt else (text.text, None)
         encoding = self._tokenizer.encode(*pair)
+        if len(encoding.ids) > _MAX_TOKENS:
+            return Read(torch.empty(0, WIDTH), torch.empty(0), [])
         is_own = [side == bool(prompt) for side in encoding.sequence_ids]
         own = [
             (at, text.to_source((start + text.text.startswith(" ", start), end)))

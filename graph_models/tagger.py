@@ -52,7 +52,7 @@ class LSTMTagger:
         words = {
             start: at for at, (start, _) in reversed(own) if not _INSIDE_A_WORD.match(text, start)
         }
-        if not words:
+        if not words:  # what was not read is taken the safe way
             return [Stretch((0, len(text)), Tag.FAILED if is_result else Tag.CLAIM)]
         starts = sorted(words)
         scores = self._network(states[None], roles[None])[0, [words[at] for at in starts]].numpy()

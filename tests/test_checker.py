@@ -42,6 +42,18 @@ def test_cases(scorer, name, least):
     assert len(rows) - len(failed) >= least, failed
 
 
+# The judge takes a policy's words for this customer's, mixes up two cards or two dates, or doubts
+# a condition that the reply only supposes.
+KNOWN_FAILURES = {"agents-2", "agents-7", "agents-10", "agents-11", "agents-12", "reading-58"}
+
+
+def test_cases_of_replies_conversations_and_pointers(checker):
+    rows = cases("reading.jsonl")
+    reports = checker.check_many(rows)
+    failed = {row["id"] for row, each in zip(rows, reports, strict=True) if not holds(row, each)}
+    assert failed <= KNOWN_FAILURES
+
+
 def test_the_stored_form_of_a_report(checker):
     stored = checker.check("The bridge cost $84 million.", context=[FACTS]).to_json()
     report = json.loads(stored)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..claims.tags import Stretch, Tag
+from ..references.index import TextReference
 from ..references.source_labels import FILE_NAME, SourceLabels
 from ..text.rewrite import Edit, Span
 from ..types import ClaimGraph, Fact, Reference, Sentence
@@ -16,6 +17,9 @@ _MARK = re.compile(rf"\[\^?({_NUMBERS})\]|【({_NUMBERS})†[^】]*】")
 _IN_WORDS = re.compile(rf"(?<![\w.,$/-]){_NUMBERS}(?![\w%]|[.,/-]\d)")
 _NUMBERED_NOUN = re.compile(r"(\w+?)s?:? #?$")
 _LIST = re.compile(rf"(\w+)( \[{_NUMBERS}\])")
+_KINDS_OF_SOURCE = frozenset(
+    "passage source document doc context excerpt snippet chunk ref reference result text".split()
+)
 
 
 class Citation(NamedTuple):
@@ -28,6 +32,7 @@ class Citation(NamedTuple):
 class Citations:
     def __init__(self, references: Sequence[Reference]) -> None:
         self._references = references
+        self._indexed: dict[tuple[int, ...], TextReference] = {}
 
     @cached_property
     def _labels(self) -> list[SourceLabels]:
@@ -60,6 +65,12 @@ class Citations:
                     citation = Citation((start, citation.span[1]), [*facts, *citation.facts])
             found.append(citation)
         return found
+
+    def reference_for(self, citation: Citation) -> TextReference:
+        """Index the cited sources alone, once however often the response cites them."""
+        if (key := tuple(map(id, citation.facts))) not in self._indexed:
+            self._indexed[key] = TextReference(citation.facts)
+        return self._indexed[key]
 
     def _each(self, sentence: Sentence, stretches: Sequence[Stretch]) -> Iterator[Citation]:
         for edit in sentence.plain.edits:
@@ -105,11 +116,6 @@ def _names_a_source(before: str) -> bool:
     """Tell "Passage 2" from "page 2" and "section 4", which point inside a source."""
     noun = _NUMBERED_NOUN.search(before)
     return before.endswith("[") or bool(noun and noun[1].lower() in _KINDS_OF_SOURCE)
-
-
-_KINDS_OF_SOURCE = frozenset(
-    "passage source document doc context excerpt snippet chunk ref reference result text".split()
-)
 
 
 def _numbers(written: str) -> list[int]:

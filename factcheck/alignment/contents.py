@@ -21,6 +21,6 @@ def view_of(reference: Reference, build: Callable[[Sequence[Fact]], View]) -> Vi
     with _lock:
         views = _views.setdefault(reference, {})
         if build not in views:
-            views[build] = build([each.fact for each in reference._candidates])
+            views[build] = build(reference.facts)
         view: View = views[build]
         return view

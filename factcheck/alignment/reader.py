@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from ..claims.conversation import Conversation, asked_in
 from ..claims.coverage import cover
+from ..claims.parting import Aside
 from ..claims.tags import Tagger
-from ..claims.triage import Aside, Triage
+from ..claims.triage import Triage
 from ..errors import InputError
-from ..references.index import TextReference, index_terms
+from ..references.index import index_terms
 from ..system.limits import MAX_STATEMENT
 from ..text.rewrite import Span, overlap
 from ..text.terms import terms_of
@@ -184,7 +185,7 @@ class Reader:
                 fault = Fault(sentence, citation.span, "unsupported", "source not found")
                 reading.faults.append(fault)
             elif search and (edges := edges_under(citation, citations, sentence, search.graph)):
-                cited = TextReference(citation.facts)
+                cited = self._citations.reference_for(citation)
                 words = terms_of(" ".join(search.graph.edges[at].text for at in edges))
                 # Where the cited sources have every word that any source has, they were read.
                 if weigh_all(self._references, words).keys() - cited.weigh(words).keys():

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..claims.conversation import Call
+from ..claims.parting import CARRIED_OUT
 from ..claims.tags import Tag
-from ..claims.triage import CARRIED_OUT
 from ..references.index import index_terms
 from ..text.terms import terms_of
 from ..types import Candidate, Fact, Query, Reference, Retrieval, Sentence

@@ -73,8 +73,11 @@ def asked_in(message: str, tagger: Tagger) -> str:
 
 
 def _is_spoken(item: object) -> bool:
-    is_text = isinstance(item, Passage) and isinstance(item.content, str)
-    return is_text and item.role in ("system", "user", "assistant")  # type: ignore[attr-defined]
+    return (
+        isinstance(item, Passage)
+        and isinstance(item.content, str)
+        and item.role in ("system", "user", "assistant")
+    )
 
 
 def _tagged(sentences: Sequence[Sentence], tagger: Tagger) -> list[list[Stretch]]:

@@ -1,55 +1,33 @@
-"""Parting the words of a response that assert something from those that do not."""
+"""Telling the words of a response that assert something from those that do not."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from itertools import pairwise
-from typing import NamedTuple
 
 from ..references.source_labels import FILE_NAME
-from ..text.rewrite import Edit, Span, overlap
+from ..text.rewrite import overlap
 from ..text.sentence import Sentence, says_something
 from ..text.table_rows import table_row
 from ..text.terms import NEGATION, WORD, term_of, terms_of
 from ..text.yes_no import read_yes_no
 from ..values import Literal, Quantity, find_values
 from .fields import with_units
+from .parting import Aside, Sorted, parted, proposes_something, with_claims_whole
 from .tags import ASSERTING, Kind, Stretch, Tag, Tagger, Utterance
 
 Knows = Callable[[Collection[str]], Collection[str]]
 """Returns those of some terms that the reference or the conversation holds."""
 
-CARRIED_OUT = "The request was carried out"
-_REASONS = {
-    Tag.CHAT: "courtesy",
-    Tag.ASK: "question",
-    Tag.PLAN: "plan",
-    Tag.UNSURE: "abstention",
-    Tag.TOPIC: "abstention",
-    Tag.REFER: "referral",
-    Tag.SOURCE: "source",
-    Tag.INTRO: "introduction",
+_KINDS: dict[str, Kind] = {
+    "prose": "reply",
+    "item": "reply",
+    "heading": "heading",
+    "header": "columns",
 }
-_KINDS: dict[str, Kind] = {"prose": "reply", "item": "reply", "heading": "heading"}
-_KINDS["header"] = "columns"
 # The question doubles the tagger's work, and matters only to an opening or a short sentence.
 _OPENING_SENTENCES, _SHORT = 2, 8
 _TITLE_WORDS = 4
 _BARE_NUMBERS = re.compile(r"\[[\d, –-]+\]\W*")
-_LOOSE_END = re.compile(r"(?<=\w )\w+(?: \w+)?\W*")
-
-
-class Aside(NamedTuple):
-    span: Span
-    reason: str
-
-
-class Sorted(NamedTuple):
-    kept: Sentence | None
-    """What is left to check."""
-    asides: list[Aside]
-    stretches: Sequence[Stretch] = ()
-    """What each part of the whole sentence does."""
 
 
 class Triage:
@@ -75,7 +53,10 @@ class Triage:
         if (kind := _KINDS.get(sentence.kind)) is None:
             return None
         is_short = len(sentence.text.split()) <= _SHORT and sentence.kind != "item"
-        may_answer = (place < _OPENING_SENTENCES or is_short) and kind != "columns"
+        is_ticked = place > 0 and not sentence.text[:1].isalnum() and WORD.search(sentence.text)
+        may_answer = (
+            not is_ticked and (place < _OPENING_SENTENCES or is_short) and kind != "columns"
+        )
         return Utterance(sentence.text, kind, self._question * may_answer)
 
     def _as_asked(self, item: Sentence, request: str) -> list[Stretch]:
@@ -99,7 +80,7 @@ class Triage:
         if sentence.kind == "row":
             return self._row(sentence)
         stretches = [self._guarded(sentence.text, each) for each in stretches]
-        stretches = _with_claims_whole(sentence.text, stretches)
+        stretches = with_claims_whole(sentence.text, stretches)
         asserted = [
             each
             for each in stretches
@@ -110,11 +91,9 @@ class Triage:
             if asserted:
                 return Sorted(replace(sentence, kind="row"), [])
             return Sorted(None, [Aside(whole, "table header")])
-        result = _parted(sentence, stretches, asserted)
+        result = parted(sentence, stretches, asserted)
         if sentence.kind == "heading":
-            self._note_title(sentence, result.kept)
-            if _proposes(stretches):
-                self._requests[sentence.text.strip(" :#").rpartition(": ")[2]] = sentence.text
+            self._note_title(sentence, result)
         return result
 
     def _row(self, row: Sentence) -> Sorted:
@@ -130,6 +109,9 @@ class Triage:
         start, end = stretch.span
         # Brackets that cite have been taken out by now, so these hold data.
         if _BARE_NUMBERS.fullmatch(text, start, end) and start > 0:
+            return stretch._replace(tag=Tag.CLAIM)
+        is_a_bullet = not WORD.search(text, start, end) and WORD.search(text)
+        if stretch.tag == Tag.DONE and is_a_bullet:
             return stretch._replace(tag=Tag.CLAIM)
         if stretch.tag in ASSERTING:
             return stretch
@@ -151,101 +133,28 @@ class Triage:
             return stretch._replace(tag=Tag.CLAIM)
         return stretch
 
-    def _note_title(self, heading: Sentence, kept: Sentence | None) -> None:
+    def _note_title(self, heading: Sentence, parts: Sorted) -> None:
         """Of "Here are the steps to cook rice:", the items below are read with "cook rice"."""
         title = heading.text.strip(" :#")
-        words = list(WORD.finditer(title))
-        if kept:
-            self._titles[title] = kept.text.strip(" :#")
-        elif len(words) > _TITLE_WORDS and not NEGATION.search(title):
-            known = self._knows(terms_of(title))
-            starts = (word.start() for word in words if term_of(word[0]) in known)
-            self._titles[title] = title[next(starts, len(title)) :]
+        if proposes_something(parts.stretches):
+            self._requests[title.rpartition(": ")[2]] = heading.text
+        if parts.kept:
+            self._titles[title] = parts.kept.text.strip(" :#.")
+        elif proposes_something(parts.stretches):
+            self._titles[title] = ""
+        elif len(title.split()) > _TITLE_WORDS and not NEGATION.search(title):
+            spans = (span for span, tag in parts.stretches if tag == Tag.INTRO)
+            clauses = [each for span in spans for each in heading.text[slice(*span)].split(", ")]
+            named = max(map(self._from_known_word, clauses), key=len, default="")
+            self._titles[title] = named.strip(" :#") if len(named.split()) <= _SHORT else ""
+
+    def _from_known_word(self, text: str) -> str:
+        known = self._knows(terms_of(text))
+        starts = (word.start() for word in WORD.finditer(text) if term_of(word[0]) in known)
+        return text[next(starts, len(text)) :]
 
     def _lead(self, lead: str) -> str:
         if lead in self._titles:
             return self._titles[lead]
         outer, _, inner = lead.partition(": ")
         return ": ".join(filter(None, (self._titles.get(part, part) for part in (outer, inner))))
-
-
-def _proposes(stretches: Sequence[Stretch]) -> bool:
-    return any(tag in (Tag.ASK, Tag.PLAN) for _, tag in stretches)
-
-
-def _with_claims_whole(text: str, stretches: Sequence[Stretch]) -> list[Stretch]:
-    """Never cut a claim off from the "no" or "not" just before it, or from its last words."""
-    kept = list(stretches)
-    for at, (before, after) in enumerate(pairwise(stretches)):
-        last_word = text[slice(*before.span)].rpartition(" ")[2]
-        denies = last_word[-1:].isalpha() and NEGATION.search(last_word)
-        if denies and before.tag not in ASSERTING and after.tag in (Tag.CLAIM, Tag.DID):
-            kept[at] = before._replace(tag=Tag.CLAIM)
-    if len(kept) == 2 and kept[0].tag == Tag.CLAIM and _LOOSE_END.fullmatch(text, kept[1].span[0]):
-        kept[1] = kept[1]._replace(tag=Tag.CLAIM)
-    return kept
-
-
-def _stands_apart(text: str, stretch: Stretch) -> bool:
-    """Between two claims, only a source or a courtesy in commas can go and leave a sentence."""
-    start, end = stretch.span
-    marked = all(re.search(r"[,;—–()]", text[max(0, at - 2) : at + 1]) for at in (start, end))
-    return marked and stretch.tag in (Tag.SOURCE, Tag.CHAT)
-
-
-def _parted(
-    sentence: Sentence, stretches: Sequence[Stretch], asserted: Sequence[Stretch]
-) -> Sorted:
-    if not asserted:
-        return Sorted(
-            None, [Aside((sentence.start, sentence.end), _reason(sentence, stretches))], stretches
-        )
-    text = sentence.text
-    first, last = asserted[0].span[0], asserted[-1].span[1]
-    cut = [
-        each
-        for each in stretches
-        if each.tag not in ASSERTING
-        and (not first < each.span[0] < last or _stands_apart(text, each))
-    ]
-    edits = [Edit(0, first, ""), Edit(last, len(text), "." * (last < len(text.rstrip())))]
-    edits += [Edit(*each.span, ",") for each in cut if first < each.span[0] < last]
-    opening = asserted[0]
-    answers = opening.tag in (Tag.YES, Tag.NO) and sentence.kind != "item"
-    for each in asserted:
-        if each.tag == Tag.DONE or (answers and each is opening):
-            words = _said(each, text) + ("." if each is asserted[-1] else ",")
-            edits.append(Edit(*each.span, words))
-    kept = replace(
-        sentence.edited(edits),
-        answers=answers,
-        proposes=sentence.proposes
-        or _proposes([each for each in cut if each.span[0] < first])
-        or (text.endswith("?") and _proposes(cut)),
-        actions=tuple(sentence.locate(s) for s, tag in asserted if tag in (Tag.DID, Tag.DONE)),
-    )
-    asides = [
-        Aside(sentence.locate(span), _REASONS[tag])
-        for span, tag in cut
-        if re.search(r"\w", text[slice(*span)])
-    ]
-    return Sorted(kept, asides, stretches)
-
-
-def _said(stretch: Stretch, text: str) -> str:
-    """Put "You bet" or "All set" in words that every extractor and scorer can read."""
-    if stretch.tag == Tag.DONE:
-        return CARRIED_OUT
-    plain = read_yes_no(text[slice(*stretch.span)])
-    return (
-        "Yes" if (plain.yes if plain and plain.stands_apart else stretch.tag == Tag.YES) else "No"
-    )
-
-
-def _reason(sentence: Sentence, stretches: Sequence[Stretch]) -> str:
-    tags = [tag for _, tag in sorted(stretches, key=lambda each: each.span[0] - each.span[1])]
-    reasons = [_REASONS[tag] for tag in tags if tag in _REASONS] or ["markup"]
-    if "abstention" in reasons:
-        return "abstention"
-    is_title = sentence.kind == "heading" and not sentence.text.endswith(":")
-    return "heading" if is_title and reasons[0] == "introduction" else reasons[0]

@@ -18,12 +18,9 @@ from .tabulating import Tables
 
 _HITS = 32
 _BACKGROUND = 0.15
+_FRESH = 0.25  # a reply is mostly about the results that have just come
 _TODAY = terms_of("today current now")
 _POINTS_BACK = re.compile(r"\b(?:it|its|he|his|she|her|they|their)\b|^(?:this|these|that)\b", re.I)
-FAILURE = re.compile(
-    r"(?i)\b(?:fail|error(?!s?: (?:no|none|unknown)$)|denied|declin|reject|refus|invalid|unable"
-    r"|not |cannot|timed? ?out|forbidden|unauthori)|^(?:ok|success\w*): no$"
-)
 
 
 @lru_cache(maxsize=8192)
@@ -60,7 +57,8 @@ class TextReference:
                 nearby |= antecedent
             else:
                 antecedent = frozenset(terms_of(fact.reading)[:4])
-            candidate = Candidate(fact, position, index_terms(fact.reading), nearby)
+            priority = _FRESH * (fact.role == "tool" and not fact.earlier)
+            candidate = Candidate(fact, position, index_terms(fact.reading), nearby, priority)
             self._candidates.append(candidate)
             for term in candidate.terms | nearby:
                 postings[term].append(index)
@@ -71,9 +69,6 @@ class TextReference:
         dated = (self._candidates[at] for term in _TODAY for at in postings.get(term, ()))
         self._today = next((each for each in dated if today_in(each.fact.reading)), None)
         self.role: Role = self._candidates[0].fact.role if self._candidates else "context"
-        results = (each.fact for each in self._candidates if each.fact.role == "tool")
-        fresh = [fact.reading for fact in results if not fact.earlier]
-        self.acted = bool(fresh) and not any(map(FAILURE.search, fresh))
 
     def __len__(self) -> int:
         return len(self._candidates)
@@ -91,9 +86,13 @@ class TextReference:
             for found in map(self._search, queries)
         ]
 
+    @property
+    def facts(self) -> list[Fact]:
+        return [each.fact for each in self._candidates]
+
     @cached_property
     def _tables(self) -> Tables:
-        return Tables([each.fact for each in self._candidates])
+        return Tables(self.facts)
 
     def _tables_around(self, found: Sequence[Candidate]) -> list[Table]:
         return self._tables.around([each.fact for each in found])

@@ -18,7 +18,7 @@ class RecordNames:
         own: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
         bearers: defaultdict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
         for index, fact in enumerate(facts):
-            if fact.path is None:
+            if fact.path is None or fact.row:
                 continue
             own[fact.owners].append(index)
             for name in fact.owners:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, time
 from decimal import Decimal
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 from uuid import UUID
 
@@ -20,13 +20,15 @@ from ..values.labels import is_unit_of, move_unit, with_unit
 from ..values.spelling import is_time_range, spell_out
 from .tool_results import ToolResult
 
-_NAME_KEYS = ("name", "title", "label", "product", "category", "tool", "type", "id")
+_PROPER_KEYS = ("name", "title", "label", "product")
+_NAME_KEYS = (*_PROPER_KEYS, "category", "tool", "type", "id")
 _NAMES_OF = "product item full display company business model plan".split()
 _SOURCE_KEYS = ("source", "id", "url")
 # Keys that only hold other keys, and would cost tokens on every field.
 _CONTAINERS = frozenset({"attributes", "data", "details", "fields", "properties", "specifications"})
 _SAYS_UNIT = re.compile("unit|currency", re.IGNORECASE)
-_MAX_UNITS = 8
+_CODE = re.compile(r"#?[A-Z]+-?\d[A-Z\d-]+")
+_MAX_UNITS, _MAX_FIELDS = 8, 50
 _SHORT_VALUE = 120
 _SCALARS = (str, int, float, date, time, Decimal, UUID, type(None))
 
@@ -55,10 +57,27 @@ def _bare(key: str) -> str:
     return last if kind in _NAMES_OF and last in ("name", "title") else key
 
 
+def _own_name(item: Mapping[str, Any]) -> str | None:
+    """Find what tells an item of a list from the others: its one name, or its one code."""
+    texts = {
+        words_of_key(str(key)).lower(): value
+        for key, value in islice(item.items(), _MAX_FIELDS)
+        if isinstance(value, str) and 0 < len(value) <= _SHORT_VALUE
+    }
+    names = [value for key, value in texts.items() if key.endswith((" name", " title"))]
+    codes = [value for value in texts.values() if _CODE.fullmatch(value)]
+    found = next((each for each in (names, codes) if len(each) == 1), None)
+    return found[0].replace(", ", " ") if found else None
+
+
 def _object_facts(
     record: Mapping[str, Any], source: str, path: tuple[str, ...], topic: tuple[str, ...]
 ) -> Iterator[Fact]:
     name_key = _first_key(record, _NAME_KEYS)
+    is_item = bool(path) and path[-1].startswith("[")
+    if is_item and not _first_key(record, _PROPER_KEYS) and (own := _own_name(record)):
+        facts = _field_facts(_with_units(record), None, source, path, (*topic, own))
+        return (replace(fact, owners=(own, *fact.owners)) for fact in facts)
     facts = _field_facts(_with_units(record), name_key, source, path, topic)
     if name_key is None:
         return facts
@@ -128,7 +147,9 @@ def _facts(
     elif isinstance(value, list | tuple) and not _is_short_list(value):
         for index, item in enumerate(value):
             # Unnamed items are numbered, so that the fields of two are not read as one's.
-            unnamed = isinstance(item, Mapping) and not _first_key(item, _NAME_KEYS[:-1])
+            unnamed = isinstance(item, Mapping) and not (
+                _first_key(item, _NAME_KEYS[:-1]) or _own_name(item)
+            )
             item_label = (
                 f"{label.removesuffix(' info')} {_letters(index)}"
                 if unnamed and len(value) > 1

@@ -273,6 +273,7 @@ class TableFacts:
                 path=path,
                 triple=None if row.summary else (subject, label, words),
                 exclusive=bool(cell.value),
+                is_unclear=bool(cell.doubt),
                 owners=owners,
             )
 

@@ -1,10 +1,11 @@
-"""Inline Markdown and citation marks, as edits that remove them."""
+"""Inline Markdown, citation marks and ornaments, as edits that remove them."""
 
 import html
 import re
 from collections.abc import Iterator
 
 from .rewrite import Edit
+from .sentence import TELLING_SYMBOLS
 from .terms import FUNCTION_WORDS
 
 _WORD_BEFORE = re.compile(r"(?:\w+|[:=])\Z")
@@ -17,11 +18,13 @@ _MARKUP = re.compile(
     | (?P<ticks>`+)(?P<code>[^`]+)(?P=ticks)
     | (?P<escape>\\)[\\`*_{}\[\]()\#+.!|$-]
     | (?P<entity>&(?:[a-z]{2,6}|\#\d{2,5});)
+    | (?P<ornament>\ ?(?:(?![TELLING])
+        [\u2600-\u263f\u2648-\u266c\u2670-\u27bf\U0001f000-\U0001faff\ufe0f]\u200d?)+)
     | (?P<space><br\ ?/?>|\s{2,}|[^\S ])
     | (?P<mark>\*{2,3}|(?<!\w)_{1,3}(?=\w)|(?<=[^\s_])_{1,3}(?!\w)|(?<![\w*])\*(?=\S)
         |(?<=[^\s*])\*(?!\w)|`+|</?(?:[bipu]|em|strong|code|li|[ou]l|su[bp]|span|div)>
         |<(?=https?://)|[\u200b\ufeff\u00ad])
-    """,
+    """.replace("TELLING", TELLING_SYMBOLS),
     re.VERBOSE,
 )
 

@@ -1,6 +1,5 @@
 """A sentence, and its way back to the text that it came from."""
 
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, Self
@@ -8,6 +7,8 @@ from typing import Literal, Self
 from .rewrite import Edit, Rewrite, Span
 
 SentenceKind = Literal["prose", "item", "row", "heading", "header", "code"]
+TELLING_SYMBOLS = "✓✔✅☑✗✘✖❌❎🚫⛔👍👎👌💯★☆⭐"
+"""Those that answer or rate. Other emoji are ornament."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,5 @@ class Sentence:
 
 
 def says_something(text: str) -> bool:
-    """A word does, and so can an emoji or a tick. Punctuation and ruled lines do not."""
-    return any(
-        each.isalnum() or (unicodedata.category(each) == "So" and not "\u2500" <= each <= "\u25ff")
-        for each in text
-    )
+    """A word does, and so can a tick or a thumb. Punctuation and other emoji do not."""
+    return any(each.isalnum() or each in TELLING_SYMBOLS for each in text)

@@ -1,8 +1,8 @@
 """The rules on claims that something has been carried out."""
 
 from ..alignment.tool_calls import Outcome
+from ..claims.parting import CARRIED_OUT
 from ..claims.tags import Tag
-from ..claims.triage import CARRIED_OUT
 from ..text.rewrite import hull, overlap
 from ..text.terms import WORD, terms_of
 from ..types import Edge, Sentence

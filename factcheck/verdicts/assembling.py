@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..claims.triage import Aside
+from ..claims.parting import Aside
 from ..reports import Claim, Report, Skip, Usage
 
 

@@ -58,10 +58,10 @@ def shown(case: Case, cited: Sequence[Fact]) -> list[Evidence]:
     ]
     with_operands = (each for fact in cited for each in (fact, *fact.operands))
     facts = [*with_operands, *dissent[:_MAX_DISSENTING]]
-    return list(map(_evidence, {(f.source, f.span, f.path, f.text): f for f in facts}.values()))
+    return list(map(as_evidence, {(f.source, f.span, f.path, f.text): f for f in facts}.values()))
 
 
-def _evidence(fact: Fact) -> Evidence:
+def as_evidence(fact: Fact) -> Evidence:
     start, end = fact.span or (None, None)
     return Evidence(
         text=fact.text,

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from ..alignment.faults import Fault
-from ..reports import Claim, Evidence
+from ..reports import Claim
 from ..types import Alignment, Judgement, Role
 from .case import Case, Ruling
-from .citing import cite, shown
+from .citing import as_evidence, cite, shown
 from .explaining import explain
 from .rules import RULES
 
@@ -67,5 +67,5 @@ def fault_claim(fault: Fault, score: float = 0.0) -> Claim:
         verdict=fault.verdict,
         reason=fault.reason,
         score=score,
-        evidence=[Evidence(text=f.text, source=f.source, role=f.role) for f in fault.evidence],
+        evidence=list(map(as_evidence, fault.evidence)),
     )

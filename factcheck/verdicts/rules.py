@@ -20,6 +20,15 @@ def no_evidence(case: Case) -> Ruling | None:
     return None if case.alignment.evidence else Ruling("unsupported", "entity unknown", case.words)
 
 
+def unclear_cell(case: Case) -> Ruling | None:
+    """The claim gives a value that only a cell which reads two ways could bear out."""
+    unclear = [fact for fact in case.cited if fact.is_unclear]
+    for each in case.alignment.values if unclear else ():
+        if each.status != "equal" and (span := case.within(each.value.span)):
+            return Ruling("unsupported", "value absent", span, unclear)
+    return None
+
+
 def no_longer_true(case: Case) -> Ruling | None:
     if case.rests_on_a_graph and has_ended(case.alignment, case.edge, case.cited[0]):
         return Ruling("contradicted", "no longer true", case.words, case.cited[:1])
@@ -73,6 +82,7 @@ def unconnected_entities(case: Case) -> Ruling | None:
 RULES: tuple[Rule, ...] = (
     no_evidence,
     *VALUE_RULES,
+    unclear_cell,
     no_longer_true,
     direction_reversed,
     near_name,

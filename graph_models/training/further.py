@@ -1,8 +1,10 @@
 """Fitting trained weights further on conversations, beside earlier kinds of row."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+
+from torch import Tensor
 
 from factcheck.evaluation.gold import Labelled
 
@@ -20,25 +22,23 @@ from .splices import spliced_rows
 from .workplace import workplace_rows
 
 _SHARES = {
-    "ragtruth": Share(420, 1.5),
-    "ragtruth-qa": Share(420, 1.2),
-    "sgd": Share(2200),
-    "vitaminc": Share(1000, 0.8),
-    "infotabs": Share(500, 0.6),
-    "tatqa": Share(250, 0.6),
-    "summedits": Share(200),
+    "ragtruth": Share(200, 1.5),
+    "ragtruth-qa": Share(200, 1.2),
+    "sgd": Share(1600),
+    "vitaminc": Share(700, 0.8),
+    "infotabs": Share(200, 0.6),
+    "summedits": Share(100),
     "defacto": Share(350, 0.8),
     "factcg": Share(150, 0.6),
     "quintd-wikidata": Share(50, 0.8),
 }
-_HELD_OUT = {"ragtruth": None, "sgd": 150, "vitaminc": 100}
+_HELD_OUT = {"ragtruth": None, "sgd": 100}
 _EASY_KEPT = 0.6  # of the faithful sentences of long answers, which teach least for their cost
 
 
 def sets_for(
     sets: Iterable[tuple[str, list[Labelled]]], seed: int
 ) -> tuple[list[LabelledSet], list[LabelledSet]]:
-    chance = random.Random(seed)
 
     def some(rows: Iterable[Labelled], count: int | None) -> list[Labelled]:
         # A run of rows, since the edits of one text stand together and share most sentences.
@@ -50,25 +50,25 @@ def sets_for(
     for each in fitted:
         rows = [row for row in each.rows if source_of(each.name, row) not in kept_back]
         runs = [rows[at : at + 4] for at in range(0, len(rows), 4)]
-        shuffled = (row for run in chance.sample(runs, len(runs)) for row in run)
+        shuffled = (row for run in random.Random(seed).sample(runs, len(runs)) for row in run)
         count, weight = _SHARES[each.name]
         chosen.append(LabelledSet(each.name, some(shuffled, count), weight))
     public = [row for each in chosen for row in each.rows if each.name != "sgd"]
     businesses = agent_rows()
     made = [
-        LabelledSet("generated", generated_rows(600, seed + 1)),
-        LabelledSet("workplace", workplace_rows(200, seed + 1)),
-        LabelledSet("manuals", manual_rows(), 1.0),
-        LabelledSet("spliced", spliced_rows(public, 300, seed + 1), 0.7),
-        LabelledSet("stray", stray_set([LabelledSet("all", public)], seed).rows[:200]),
-        LabelledSet("agents", [row for rows in businesses[4:] for row in rows]),
+        LabelledSet("generated", generated_rows(400, seed + 1)),
+        LabelledSet("workplace", workplace_rows(100, seed + 1)),
+        LabelledSet("manuals", manual_rows()[::2]),
+        LabelledSet("spliced", spliced_rows(public, 200, seed + 1), 0.7),
+        LabelledSet("stray", stray_set([LabelledSet("all", public)], seed).rows[:100]),
+        LabelledSet("agents", [row for rows in businesses[2:] for row in rows]),
     ]
     validation = [
         LabelledSet(each.name, some(each.rows, _HELD_OUT[each.name]), each.weight)
         for each in held_out
         if each.name in _HELD_OUT
     ]
-    validation.append(LabelledSet("agents", [row for rows in businesses[:4] for row in rows]))
+    validation.append(LabelledSet("agents", [row for rows in businesses[:2] for row in rows]))
     return [*chosen, *made], validation
 
 
@@ -79,9 +79,9 @@ def fit_further(
     fitted, held_out = sets_for(sets, seed)
     work.mkdir(parents=True, exist_ok=True, mode=0o700)
     chance = random.Random(seed)
-    bags = []
+    responses, bags = prepare([*fitted, *held_out], work), []
     for each in fitted:
-        own = list(bags_of(prepare([each], work)))
+        own = list(bags_of([response for response in responses if response.source is each]))
         if each.name.startswith("ragtruth"):
             own = [
                 bag._replace(weight=bag.weight / _EASY_KEPT) if bag.faithful else bag
@@ -91,8 +91,15 @@ def fit_further(
         if each.name in ("agents", "manuals"):  # each right reply has several wrong twins
             own = [bag._replace(weight=2 * bag.weight) if bag.faithful else bag for bag in own]
         bags += own
-    validation = prepare(held_out, work)
+    validation = [r for each in held_out for r in responses if r.source is each]
     key = digest(seed, start.checksum, [content_of(each.rows) for each in fitted])
     adapters, network = fit_adapters(bags, work / f"further-{key}.safetensors", seed, start)
+    # The point halfway keeps more of what the start knew than the end point does.
+    adapters = _halfway(start.adapters, adapters)
+    network.load_state_dict(_halfway(start.network.state_dict(), network.state_dict()))
     finish_states(validation, adapters, work)
     return Trained(network.eval(), adapters, calibrate(network, validation))
+
+
+def _halfway(start: Mapping[str, Tensor], end: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {name: (start[name] + end[name]) / 2 for name in start}

@@ -135,7 +135,7 @@ class _Mixer:
             if piece.tags <= _ANY_CLAIM and _is_a_clause(piece.text)
         ]
         short = [row for row in real if row.tags == CLAIM and len(row.utterance.text) < 80]
-        self._claims += short[:: 1 + 2 * len(short) // len(self._claims)]
+        self._claims += short[:: 1 + 2 * len(short) // (len(self._claims) or 1)]
         self._prompts = [row.prompt for row in real if row.prompt]
         self._prompts += [row.prompt for row in replies if row.prompt]
         self._users = [row for row in written if row.kind == "user"]

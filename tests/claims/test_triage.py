@@ -171,3 +171,15 @@ def test_a_field_is_read_with_its_key_and_the_question(checker, reply, passed):
     assert (
         checker.check(reply, context=context, question="What colour is the tent?").passed == passed
     )
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The shop shuts on Mondays. 😊 Anything else?",
+        "Delivery costs $7 🚚",
+        "✅ Delivery costs $7",
+    ],
+)
+def test_an_ornament_claims_nothing(checker, reply):
+    assert checker.check(reply, context=SHOP, question="Tell me about the shop.").passed

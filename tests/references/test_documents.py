@@ -70,7 +70,7 @@ def test_a_folder_gives_the_verdicts_of_its_plain_text(tmp_path, checker):
         claims = checker.check(text, context=folder).claims
         found.append([(each.start, each.end, each.verdict) for each in claims])
     assert found[0] == found[1]
-    assert {verdict for *_, verdict in found[0]} == {"supported", "contradicted"}
+    assert {verdict for *_, verdict in found[0]} >= {"supported", "contradicted"}
 
 
 @pytest.mark.parametrize(

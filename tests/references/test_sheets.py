@@ -446,3 +446,12 @@ def test_prose_in_another_record_still_counts(checker):
 def test_a_plain_name_outranks_a_qualified_one():
     record = {"name": "Ada", "company_name": "Veld", "age": 40}
     assert "Ada: age: 40" in factcheck.Checker(context=record).facts("What age?")
+
+
+@pytest.mark.parametrize("price", ["1250", "1.25"])
+def test_a_cell_that_reads_two_ways_passes_no_claim_with_any_scorer(tmp_path, price):
+    (path := tmp_path / "plans.csv").write_text("name;price\nCorvo;1.250\n")
+    report = factcheck.check(
+        f"The price of Corvo is {price}.", context=path, scorer=ConstantScorer(1)
+    )
+    assert "bears out nothing" in report.flagged[0].evidence[0].text
