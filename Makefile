@@ -8,7 +8,7 @@ demo: setup
 	$(BIN)/factcheck check examples/answer.md --kg examples/company.ttl; test $$? -eq 1
 
 test: setup lint programs
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Each extra alone, and PyTorch, at both ends of their ranges. Run it after changing a dependency.
 # On Linux it downloads several GB, for PyTorch's default builds.
