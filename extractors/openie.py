@@ -14,7 +14,7 @@ from factcheck.types import ClaimGraph, Document, Edge, Phrase, Sentence
 from . import answers
 from .clauses import Triple, Words, triples_of
 from .parser import NAME, VERSION, Parser
-from .phrases import is_verb, runs, subject_of, trimmed
+from .phrases import SUBJECTS, is_verb, runs, subject_of, trimmed
 from .pronouns import Resolver
 
 _LABEL = re.compile(r"([^\W\d][^:,.!?\"]{0,48}): +(?=\S)")
@@ -46,7 +46,10 @@ class OpenIEExtractor:
         for document, (resolver, graphs) in zip(documents, progress, strict=True):
             for sentence in document.sentences[len(graphs) :]:
                 for text in () if graphs else _before(document):
-                    resolver.note(docs[text])
+                    # Of an earlier turn about two things, a later "it" may mean either.
+                    is_plain = sum(word.dep_ in SUBJECTS for word in docs[text]) < 2
+                    if is_plain or text in (document.question or ""):
+                        resolver.note(docs[text])
                 parsed = [
                     (part, docs[sentence.text[slice(*part.span)]]) for part in _parts(sentence)
                 ]

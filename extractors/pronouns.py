@@ -118,7 +118,7 @@ class Resolver:
                 taken = any(
                     name == text and done != kind for done, name in earlier.resolved.values()
                 )
-                if not taken:
+                if not taken and words[0].pos_ != "AUX":  # a question that was misparsed
                     yield text[0].lower() + text[1:] if words[0].pos_ == "DET" else text
             elif (
                 word in main

@@ -129,7 +129,7 @@ def edges_under(
     """Return the edges of `graph`, the latest sentence with claims, that a citation answers for."""
     if graph.sentence.start != sentence.start:
         # "(Source 2)" after a full stop belongs to that sentence. A source line is for them all.
-        follows = sentence.plain.source.startswith("(") and sentence.start - graph.sentence.end == 1
+        follows = sentence.text.startswith("(") and sentence.start - graph.sentence.end == 1
         return list(range(len(graph.edges))) if follows else []
     ends = [graph.sentence.locate(max(edge.adds))[1] for edge in graph.edges]
     starts = [0, *(each.span[0] for each in citations), sentence.end + 1]

@@ -45,13 +45,18 @@ def false_silence(
 ) -> Iterator[Fault]:
     """Flag "the documents don't mention X" where one statement has every word of X."""
     topics = [sentence.text[slice(*span)] for span, tag in stretches if tag == Tag.TOPIC]
+    # In "The record for Moor gives no weight", the name is a part of the topic.
+    around = (sentence.text[slice(*span)] for span, tag in stretches if tag == Tag.UNSURE)
+    names = [word for part in around for word in part.split()[1:] if word.istitle()]
     for topic in topics:
         if not (terms := set(terms_of(topic))):
             continue
         holders = [
             each.fact
             for each in _offered(topic, references)
-            if terms <= each.terms and each.fact.exclusive | (each.fact.kind == "triple")
+            if terms <= each.terms
+            and (each.terms | each.nearby_terms).issuperset(terms_of(" ".join(names)))
+            and (each.fact.exclusive or each.fact.kind == "triple")
         ][:_MAX_SHOWN]
         # A title or a question only names the topic.
         tagged = tagger.tag([Utterance(fact.reading) for fact in holders])

@@ -1,5 +1,6 @@
 """Telling the words of a response that assert something from those that do not."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -26,7 +27,7 @@ _KINDS: dict[str, Kind] = {
 }
 # The question doubles the tagger's work, and matters only to an opening or a short sentence.
 _OPENING_SENTENCES, _SHORT = 2, 8
-_TITLE_WORDS = 4
+_TITLE_WORDS, _FEW = 4, 5
 _BARE_NUMBERS = re.compile(r"\[[\d, –-]+\]\W*")
 
 
@@ -79,6 +80,10 @@ class Triage:
         sentence = replace(sentence, lead=self._lead(sentence.lead), proposes=bool(request))
         if sentence.kind == "row":
             return self._row(sentence)
+        if sentence.kind == "item" and not request and [tag for _, tag in stretches] == [Tag.INTRO]:
+            stretches = [
+                stretches[0]._replace(tag=Tag.CLAIM)
+            ]  # an item that introduces is a heading
         stretches = [self._guarded(sentence.text, each) for each in stretches]
         stretches = with_claims_whole(sentence.text, stretches)
         asserted = [
@@ -124,7 +129,8 @@ class Triage:
             return stretch._replace(tag=Tag.CLAIM) if is_claim else stretch
         if stretch.tag in (Tag.INTRO, Tag.UNSURE, Tag.PLAN):
             # "A summary in 50 words" and "two options" count the reply's own parts.
-            values = [each for each in values if not isinstance(each, Quantity) or each.unit]
+            most = math.inf if stretch.tag == Tag.INTRO else _FEW
+            values = [v for v in values if not isinstance(v, Quantity) or v.unit or v.amount > most]
         brought: set[str] = {each.term for each in values}
         if stretch.tag in (Tag.ASK, Tag.PLAN):
             words = WORD.findall(text, start, end)[1:]
@@ -142,7 +148,7 @@ class Triage:
             self._titles[title] = parts.kept.text.strip(" :#.")
         elif proposes_something(parts.stretches):
             self._titles[title] = ""
-        elif len(title.split()) > _TITLE_WORDS and not NEGATION.search(title):
+        elif _is_a_sentence(title) and not NEGATION.search(title):
             spans = (span for span, tag in parts.stretches if tag == Tag.INTRO)
             clauses = [each for span in spans for each in heading.text[slice(*span)].split(", ")]
             named = max(map(self._from_known_word, clauses), key=len, default="")
@@ -158,3 +164,9 @@ class Triage:
             return self._titles[lead]
         outer, _, inner = lead.partition(": ")
         return ": ".join(filter(None, (self._titles.get(part, part) for part in (outer, inner))))
+
+
+def _is_a_sentence(title: str) -> bool:
+    """Tell "Here you are" from "Side effects"."""
+    words = WORD.findall(title)
+    return len(words) > _TITLE_WORDS or (len(words) > 2 and not term_of(words[0]))

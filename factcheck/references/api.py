@@ -13,7 +13,7 @@ FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 INLINE_CODE = re.compile(r"(?<!`)(`{1,2})([^`\n]+)\1")
 COMPOUND_NAME = re.compile(r"[A-Za-z\d]_[A-Za-z]|[a-z]{2}[A-Z][a-z]")
 _CODE_SIGNS = re.compile(r"\w\(|\w ?=|\w: |^\W*\w+\W*\|")
-_COMMAND = re.compile(r"^(?:\$ )?([a-z][\w-]*) .*--[a-z]")
+_COMMAND = re.compile(r"(?:\$ )?([a-z][\w-]*) .*--[a-z]|[Uu]sage: +([a-z][\w-]*)")
 # An example uses these without documenting them.
 _LANGUAGE = {*sys.stdlib_module_names, *dir(builtins), "self", "this", "console", "JSON", "Math"}
 
@@ -37,4 +37,4 @@ class Api:
                     self.owners.setdefault(name, fact)
             for code in (*inline, fact.text):
                 if command := _COMMAND.match(code):
-                    self.owners.setdefault(f"$ {command[1]}", fact)
+                    self.owners.setdefault(f"$ {command[1] or command[2]}", fact)

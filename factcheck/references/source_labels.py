@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from ..types import Fact
 
@@ -32,14 +34,24 @@ class SourceLabels:
         """Words that a bracketed list of numbers follows, as in "ports [80, 81]"."""
         self.marks: set[str] = set()
         """The reference's own citation marks, which a response may copy."""
+        for source, own in groupby(facts, attrgetter("source")):
+            named = list(own)
+            for name in FILE_NAME.findall(source)[-1:] or _own_file(named):
+                self.files[name.lower()] += named
         for fact in facts:
-            for name in FILE_NAME.findall(fact.source)[-1:]:
-                self.files[name.lower()].append(fact)
             if "." in fact.text[:-1]:
                 self.mentioned_files.update(map(str.lower, FILE_NAME.findall(fact.text)))
             if "[" in fact.text[1:]:
                 self.before_lists.update(_BEFORE_A_LIST.findall(fact.reading.lower()))
                 self.marks.update(re.findall(r"\[(\d{1,2})\]", fact.text[1:]))
+
+
+def _own_file(facts: Sequence[Fact]) -> list[str]:
+    """Find the one file that a record gives as a field, or that a passage opens with."""
+    fields = [fact.triple[2] for fact in facts if fact.triple]
+    names = [name[0] for each in fields if (name := FILE_NAME.search(each)) and " " not in each]
+    names += [] if fields else FILE_NAME.findall(" ".join(facts[0].text.split()[:2]))
+    return names if len(names) == 1 else []
 
 
 def _own_numbers(facts: Sequence[Fact]) -> dict[int, list[Fact]]:

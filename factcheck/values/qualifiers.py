@@ -8,7 +8,8 @@ from .kinds import SIDE, Bound, Quantity
 _HEDGES: dict[Bound, str] = {
     "at least": "at least|no less than|no fewer than|not less than|a minimum of|>=|≥|+",
     "at most": "at most|up to|no more than|not more than|a maximum of|as many as|as much as|<=|≤",
-    "above": "more than|just over|well over|over|above|greater than|in excess of|exceeding|exceed"
+    "above": "more than|upwards of|just over|well over|over|above|greater than|in excess of"
+    "|exceeding|exceed"
     "|exceeds|exceeded|>",
     "below": "less than|fewer than|just under|under|below|<",
     "nearly": "nearly|almost",

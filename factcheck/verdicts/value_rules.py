@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..text.rewrite import Span
 from ..types import Computation
 from ..values import Comparison, Literal, Quantity
+from ..values.kinds import SIDE
 from .case import Case, Ruling
 
 # Nobody paraphrases these, so one that the reference lacks is made up.
@@ -54,17 +55,23 @@ def wrong_value(case: Case) -> Ruling | None:
     return None
 
 
-def unlisted_price(case: Case) -> Ruling | None:
-    """A record words nothing loosely, so a sum of money that it lacks is not left to the scorer."""
-    if case.edge.negated or not case.cited or any(fact.kind != "field" for fact in case.cited):
-        return None
-    for each in case.alignment.values:
-        value, span = each.value, case.within(each.value.span)
-        is_price = isinstance(value, Quantity) and value.dimension == "money" and value.amount
-        if span and is_price and each.status == "doubtful" and each.evidence is not None:
-            return Ruling(
-                "unsupported", "value absent", span, [case.alignment.evidence[each.evidence]]
-            )
+def unlisted_amount(case: Case) -> Ruling | None:
+    """An amount with a unit is not left to the scorer where its nearest rival rules it out.
+
+    A record, a table or a graph words nothing loosely. In prose, only the same digits with another
+    sign, scale or unit are that plain.
+    """
+    for each in () if case.edge.negated else case.alignment.values:
+        value, stated, span = each.value, each.stated, case.within(each.value.span)
+        if not (span and each.status == "doubtful" and each.evidence is not None):
+            continue
+        if isinstance(value, Quantity) and isinstance(stated, Quantity) and value.unit:
+            fact = case.alignment.evidence[each.evidence]
+            is_listed = all(one.kind != "passage" or one.row for one in (fact, *case.cited))
+            same_digits = abs(value.amount / value.scale) == abs(stated.amount / stated.scale)
+            is_misread = same_digits and not (SIDE[value.bound] or SIDE[stated.bound])
+            if value.amount and (is_listed or is_misread):
+                return Ruling("unsupported", "value absent", span, [fact])
     return None
 
 
@@ -84,4 +91,4 @@ def _is_invented(comparison: Comparison) -> bool:
     return verbatim and comparison.status in ("absent", "doubtful")
 
 
-VALUE_RULES = (wrong_result, wrong_value, not_computed, unlisted_price)
+VALUE_RULES = (wrong_result, wrong_value, not_computed, unlisted_amount)

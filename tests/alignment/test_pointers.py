@@ -49,6 +49,16 @@ def test_a_file_name_is_a_citation(tmp_path, name, reasons):
     assert found == [(name, reason) for reason in reasons]
 
 
+def test_a_record_may_name_its_own_file():
+    records = [
+        {"file": "mill.pdf", "text": PASSAGES[0]},
+        {"file": "ferry.pdf", "text": PASSAGES[1]},
+    ]
+    assert not faults("The ferry carries bicycles. *(ferry.pdf)*", records)
+    wrong = faults("The ferry carries bicycles. *(mill.pdf)*", records)
+    assert wrong == [("mill.pdf", "source does not support")]
+
+
 @pytest.mark.parametrize(
     ("ports", "passed"), [("80, 81", True), ("21, 23", False), ("1, 2", False)]
 )

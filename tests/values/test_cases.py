@@ -40,3 +40,15 @@ def test_the_model_reads_what_the_claim_says(claim, stated, read, beside):
     factcheck.check(claim, context=stated, scorer=scorer)
     assert respelled(scorer.seen[0]).text == (read or claim)
     assert beside in premise_of(scorer.seen[0])[0]
+
+
+@pytest.mark.parametrize(
+    ("claim", "context"),
+    [
+        ("Keep the serum at 20 °C.", "Store at –20 °C."),
+        ("The modem sends up to 150 MB/s.", {"max_throughput": "150 Mb/s"}),
+        ("The talk runs for 2 hours and 45 minutes.", {"duration_minutes": 245}),
+    ],
+)
+def test_an_amount_that_its_rival_rules_out_passes_with_no_scorer(claim, context):
+    assert not factcheck.check(claim, context=context, scorer=ConstantScorer(1)).passed
