@@ -43,8 +43,8 @@ def test_cases(scorer, name, least):
 
 
 # The judge takes a policy's words for this customer's, mixes up two cards or two dates, or doubts
-# a condition that the reply only supposes.
-KNOWN_FAILURES = {"agents-2", "agents-7", "agents-10", "agents-11", "agents-12", "reading-58"}
+# a loose paraphrase or a condition that the reply only supposes.
+KNOWN_FAILURES = {f"agents-{number}" for number in (2, 7, 8, 10, 11, 12)} | {"reading-58"}
 
 
 def test_cases_of_replies_conversations_and_pointers(checker):

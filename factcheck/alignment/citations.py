@@ -32,6 +32,7 @@ class Citation(NamedTuple):
 class Citations:
     def __init__(self, references: Sequence[Reference]) -> None:
         self._references = references
+        self._counts_from_zero = False
         self._indexed: dict[tuple[int, ...], TextReference] = {}
 
     @cached_property
@@ -47,7 +48,10 @@ class Citations:
             for found in _LIST.finditer(sentence.text)
             if len(numbers := _numbers(found[2])) > 1
             and not any(found[1].lower() in labels.before_lists for labels in self._labels)
-            and (all(map(self._numbered, numbers)) or (not self._has_numbers and numbers[0] < 10))
+            and (
+                all(map(self._could_be_a_source, numbers))
+                or (not self._has_numbers and numbers[0] < 10)
+            )
         ]
         return sentence.edited(cuts) if cuts else sentence
 
@@ -87,17 +91,32 @@ class Citations:
                 yield from self._by_name(sentence.locate(name.span()), name[0].lower())
             for numbers in _IN_WORDS.finditer(sentence.text, *span):
                 if _names_a_source(sentence.text[max(0, numbers.start() - 20) : numbers.start()]):
-                    yield from self._by_number(sentence.locate(numbers.span()), numbers[0])
+                    yield from self._by_number(sentence.locate(numbers.span()), numbers[0], True)
 
     @property
     def _has_numbers(self) -> bool:
         return any(labels.numbered for labels in self._labels)
 
-    def _numbered(self, number: int) -> list[Fact]:
-        return [fact for labels in self._labels for fact in labels.numbered.get(number, ())]
+    def _could_be_a_source(self, number: int) -> bool:
+        return any(
+            number in labels.numbered or (number == 0 and labels.is_by_place and labels.numbered)
+            for labels in self._labels
+        )
 
-    def _by_number(self, span: Span, written: str) -> Iterator[Citation]:
-        named = list(map(self._numbered, _numbers(written)))
+    def _numbered(self, number: int, in_words: bool = False) -> list[Fact]:
+        """Without labels, "[1]" is the first passage. "Passage 1" is often the second."""
+        shifts = (1,) if self._counts_from_zero else (0, 1) if in_words else (0,)
+        return [
+            fact
+            for labels in self._labels
+            for shift in (shifts if labels.is_by_place else (0,))
+            for fact in labels.numbered.get(number + shift, ())
+        ]
+
+    def _by_number(self, span: Span, written: str, in_words: bool = False) -> Iterator[Citation]:
+        numbers = _numbers(written)
+        self._counts_from_zero |= 0 in numbers
+        named = [self._numbered(number, in_words) for number in numbers]
         if all(named):
             yield Citation(span, [fact for facts in named for fact in facts])
         elif self._has_numbers and not any(written in labels.marks for labels in self._labels):

@@ -27,7 +27,8 @@ class SourceLabels:
     """By label, the facts that it names. Empty where nothing is numbered or named."""
 
     def __init__(self, facts: Sequence[Fact]) -> None:
-        self.numbered = _own_numbers(facts) or _by_place(facts)
+        labelled = _own_numbers(facts)
+        self.numbered, self.is_by_place = labelled or _by_place(facts), not labelled
         self.files: defaultdict[str, list[Fact]] = defaultdict(list)
         self.mentioned_files: set[str] = set()
         self.before_lists: set[str] = set()

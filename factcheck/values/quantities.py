@@ -55,7 +55,7 @@ _UNIT = re.compile(
     r"|(?:degrees? |[°º] ?)(?P<degrees>C|F|celsius|fahrenheit)\b"
     r"|(?:(?:business|working|calendar) (?=days?\b))?"
     r"(?P<square>(?:square|sq\.?) )?(?P<word>[%€$£]|[^\W\d_]+(?:/[hs]\b|[²2]\b)?)"
-    r"(?P<hourly> (?:per|an) hour\b)?)",
+    r"(?P<hourly> (?:per|an) hour\b)?(?P<each_second> (?:per|a) second\b)?)",
     re.IGNORECASE,
 )
 _CODE_AFTER = re.compile(rf" ({_CODES})\b")
@@ -108,6 +108,8 @@ def _unit(match: re.Match[str]) -> tuple[str, str] | None:
     if match["degrees"]:
         return find_unit("°" + match["degrees"][0])
     unit = find_unit(match["word"]) if match["word"] != "G" else None  # 5G is no mass
+    if unit and unit[1] == "data" and match["each_second"]:
+        return f"{unit[0]}/second", "data rate"
     if unit and unit[1] == "length" and (match["square"] or match["hourly"]):
         return (f"{unit[0]}**2", "area") if match["square"] else (f"{unit[0]}/hour", "speed")
     return unit
@@ -128,7 +130,7 @@ def _read(match: re.Match[str], text: str) -> Quantity | None:
         unit, end = find_unit(code[1]), code.end()
     elif not unit and (following := _UNIT.match(text, end)):
         if not ordinal and (unit := _unit(following)):
-            is_word = unit[1] != "speed" and following["word"]
+            is_word = unit[1] not in ("speed", "data rate") and following["word"]
             end = following.end("word") if is_word else following.end()
         elif following["word"]:
             noun = term_of(following["word"])

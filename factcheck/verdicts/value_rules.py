@@ -70,7 +70,9 @@ def unlisted_amount(case: Case) -> Ruling | None:
             is_listed = all(one.kind != "passage" or one.row for one in (fact, *case.cited))
             same_digits = abs(value.amount / value.scale) == abs(stated.amount / stated.scale)
             is_misread = same_digits and not (SIDE[value.bound] or SIDE[stated.bound])
-            if value.amount and (is_listed or is_misread):
+            # Of "fell 12%" against "rose 12%", the verb is what is wrong.
+            is_reversed = value.direction * stated.direction < 0
+            if value.amount and not is_reversed and (is_listed or is_misread):
                 return Ruling("unsupported", "value absent", span, [fact])
     return None
 

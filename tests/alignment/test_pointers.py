@@ -29,8 +29,8 @@ def faults(text, context, scorer=None):
         ("The mill grinds rye [1], and the ferry carries bicycles [2].", []),
         ("The ferry carries bicycles [1].", [("[1]", "source does not support")]),
         ("The ferry carries bicycles [^7].", [("[^7]", "source not found")]),
-        ("The ferry carries bicycles (Source 1).", [("1", "source does not support")]),
-        ("The ferry carries bicycles. (Source 1)", [("1", "source does not support")]),
+        ("The mill grinds rye (Source 2).", [("2", "source does not support")]),
+        ("The mill grinds rye. (Source 2)", [("2", "source does not support")]),
         ("According to passage 3, the mill grinds rye.", [("3", "source not found")]),
     ],
 )
@@ -47,6 +47,18 @@ def test_a_file_name_is_a_citation(tmp_path, name, reasons):
         (tmp_path / file).write_text(text)
     found = faults(f"The ferry carries bicycles (Source: {name}).", tmp_path)
     assert found == [(name, reason) for reason in reasons]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Passage 1 states that the ferry carries bicycles.", []),
+        ("The mill grinds rye [0]. The ferry carries bicycles [1].", []),
+        ("The mill grinds rye [0]. The mill grinds rye [1].", [("[1]", "source does not support")]),
+    ],
+)
+def test_passages_without_labels_may_count_from_zero(text, expected):
+    assert faults(text, PASSAGES) == expected
 
 
 def test_a_record_may_name_its_own_file():

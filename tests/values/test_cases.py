@@ -30,6 +30,7 @@ def test_a_case_holds(checker, name):
     [
         ("It has over 4,000 residents.", "It has 4,310 residents.", None, "4,310 (over 4,000)"),
         ("It cost nearly $50 million.", "It cost $48 million.", None, "(nearly $50 million)"),
+        ("It has 5 megabits per second.", "It has 5 Mbps.", "It has 5 Mbps.", "5 Mbps"),
         ("It cost $3.1 billion.", "It cost $3,124,000,000.", None, "000 ($3.1 billion)"),
         ("It costs HK$90.", "It costs $90.", None, "$90"),
         ("It is about 1.2 km long.", "It is 1,200 m long.", "It is about 1,200 m long.", "1,200 m"),
