@@ -66,7 +66,7 @@ def test_a_baseline_follows_a_moved_sentence_but_not_a_changed_or_copied_one(doc
 def test_an_ignore_needs_a_reason_and_covers_one_line(doc, cli):
     doc.write_text(
         "<!-- factcheck: ignore a joke -->\nCamels fly.\n\n"
-        "Pigs fly. <!-- factcheck: ignore also -->\n\nCows fly."
+        "Mules fly. <!-- factcheck: ignore also -->\n\nCows fly."
     )
     assert "1 of 3 claims flagged in 1 file, 2 ignored" in cli("gate").stdout
     doc.write_text("Camels fly. <!-- factcheck: ignore -->")
