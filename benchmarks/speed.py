@@ -118,8 +118,9 @@ def cold_start(folder: Path) -> str:
     from peers import ours
 
     (text := folder / "text.txt").write_text("The bridge cost $84 million.")
+    (reference := folder / "reference.txt").write_text(text.read_text())
     commands = (
-        ("-m", "factcheck", "check", text, "--context", text),
+        ("-m", "factcheck", "check", text, "--context", reference),
         ("-c", LOAD_THE_ENCODER, ours("encoder").model_folder()),
     )
     turns = [[measured(*command).seconds for command in commands] for _ in range(5)]
