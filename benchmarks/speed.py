@@ -153,7 +153,7 @@ def encoder_rate() -> str:
         return max(rates)
 
     peak = rate(lambda: multiply(*arguments), 2 * 160 * 768 * 3072, 2000)
-    own = rate(lambda: encoder.states(range(5, 157)), 152 * ENCODER_OPERATIONS, 40)
+    own = rate(lambda: encoder.states([range(5, 157)]), 152 * ENCODER_OPERATIONS, 40)
     return (
         f"Encoder ({runtime}), 152 tokens: {own / 1e9:,.0f} G operations a second, "
         f"{own / peak:.0%} of the {peak / 1e9:,.0f} G of a bare matrix product"

@@ -57,6 +57,8 @@ class OpenIEExtractor:
                 if document.question and (sentence.answers or not graphs or _is_labelled(parsed)):
                     (question,) = self._parser.parse([answers.last_question(document.question)])
                     graph = _answer(sentence, parsed, question)
+                if graph and any(word.pos_ == "PROPN" for word in parsed[0][1]):
+                    resolver.note(parsed[0][1])
                 graphs.append(graph or _graph(sentence, parsed, resolver))
         return [list(graphs) for _, graphs in progress]
 

@@ -1,5 +1,6 @@
 """What flows between the stages of a check, and the three protocols that plug into them."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -85,6 +86,14 @@ class Row(NamedTuple):
     cells: tuple[Cell, ...]
     has_exceptions: bool = False
     """Whether the table says that its scale is not meant for all cells."""
+
+    @property
+    def is_of_outflows(self) -> bool:
+        """Costs and debts stand in brackets in every period. A "Profit (loss)" goes either way."""
+        name, *others = (cell.written for cell in self.cells or [Cell("", "", "")])
+        amounts = [each for each in others if any(map(str.isdigit, each))]
+        is_two_way = "/" in name or re.search(r"\([A-Za-z]{3}", name)
+        return len(others) > 1 and not is_two_way and all("(" in each for each in amounts)
 
 
 @dataclass(frozen=True)
@@ -176,6 +185,8 @@ class Query:
     """What was last asked, alone."""
     before: str = ""
     """The statement before, which an opening "it" or "the film" points back to."""
+    borne_out: tuple[Entry, ...] = ()
+    """The latest amounts of the response that the reference gives, or that follow from it."""
 
 
 class Link(NamedTuple):

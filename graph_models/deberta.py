@@ -1,28 +1,33 @@
-"""DeBERTa's forward pass, for one pair at a time.
+"""DeBERTa's forward pass, in which no pair's numbers depend on another's.
 
 transformers projects all 512 relative positions again in each layer of each pass, and leaves the
 weights unpacked. Doing both once gives the same numbers several times faster on a CPU.
 """
 
 import math
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 LAYERS, HEADS, WIDTH = 12, 12, 768
-FROZEN_LAYERS = LAYERS // 2
-"""The lower layers, which have no adapters."""
+FROZEN_LAYERS = 2
+"""The lowest layers, which have no adapters."""
+TAGGER_LAYERS = 6
 MAPS = ("attend", "merge", "expand", "contract")
 _HEAD_WIDTH = WIDTH // HEADS
 _BUCKETS, _MAX_POSITION = 256, 512
 _SCALE = 1 / math.sqrt(3 * _HEAD_WIDTH)
-_TABLED_LENGTH = 320
+# oneDNN compiles kernels for each length that it meets, so few are used.
+LENGTH_STEP, _TOTAL_STEP = 8, 32
+_REACH_STEP = 256
+_BAND = 128
 
 Weights = Mapping[str, Tensor]
 Projection = Callable[[Tensor], Tensor]
+Watcher = Callable[[Tensor], None]
+"""Is shown a layer's attention: (heads, attending token, token attended to)."""
 
 
 def layer_norm(weights: Weights, name: str) -> Projection:
@@ -67,7 +72,6 @@ def layer_positions(weights: Weights, index: int) -> Tensor:
     return (_SCALE * torch.stack(mapped)).view(2, -1, HEADS, _HEAD_WIDTH).permute(0, 2, 3, 1)
 
 
-@lru_cache(maxsize=8)
 def _buckets(length: int) -> Tensor:
     """Return the bucket of each distance from `-length` to `length`."""
     distance = torch.arange(-length, length + 1)
@@ -78,10 +82,17 @@ def _buckets(length: int) -> Tensor:
     return (torch.where(near, distance, far) + _BUCKETS).clamp(0, 2 * _BUCKETS - 1)
 
 
-def _by_token(by_distance: Tensor) -> Tensor:
-    """View scores for each token and distance as scores for each pair of tokens, with no copy."""
-    heads, length, width = by_distance.shape
-    return by_distance.as_strided((heads, length, length), (length * width, width - 1, 1), length)
+def _by_token(vectors: Tensor, table: Tensor, start: int) -> Tensor:
+    """Score a band of tokens against their distance to every token.
+
+    A band meets fewer distances than the whole pair does, and its scores are viewed with no copy.
+    """
+    length, middle = vectors.shape[1], table.shape[2] // 2
+    band = vectors[:, start : start + _BAND]
+    rows = band.shape[1]
+    scores = band @ table[..., middle - start - rows : middle + length - start]
+    width = length + rows
+    return scores.as_strided((HEADS, rows, length), (rows * width, width - 1, 1), rows)
 
 
 class Layer:
@@ -92,38 +103,59 @@ class Layer:
     ) -> None:
         prefix = f"deberta.encoder.layer.{index}"
         self._positions, self.maps = positions, maps
-        self._tabled = self._by_distance(_TABLED_LENGTH)
+        self._tables: tuple[Tensor, Tensor] | None = None
         self._attention_norm = layer_norm(weights, f"{prefix}.attention.output")
         self._output_norm = layer_norm(weights, f"{prefix}.output")
 
     def _by_distance(self, length: int) -> tuple[Tensor, Tensor]:
-        keys, queries = self._positions
-        buckets = _buckets(length).to(keys.device)
-        return keys[..., buckets.flip(0)].contiguous(), queries[..., buckets].contiguous()
+        """Return the key and the query of each distance in a pair of at least that `length`."""
+        tables = self._tables
+        if tables is None or tables[0].shape[2] <= 2 * length:
+            keys, queries = self._positions
+            with torch.inference_mode(False):  # training may use them next
+                buckets = _buckets(length + -length % _REACH_STEP).to(keys.device)
+                tables = self._tables = keys[..., buckets.flip(0)], queries[..., buckets]
+        return tables
 
-    def __call__(self, states: Tensor, padding: int = 0) -> Tensor:
-        """Run the layer. No token attends to the last `padding` ones."""
-        return self.after_attention(states, self.attention(self.maps["attend"](states), padding))
-
-    def attention(self, projected: Tensor, padding: int) -> Tensor:
+    def attention(self, projected: Tensor, padding: int, watcher: Watcher | None) -> Tensor:
+        """No token attends to the last `padding` ones."""
         length = len(projected)
-        middle = max(length, _TABLED_LENGTH)
-        tables = self._tabled if middle == _TABLED_LENGTH else self._by_distance(length)
-        position_keys, position_queries = (
-            table[..., middle - length : middle + length] for table in tables
-        )
+        position_keys, position_queries = self._by_distance(length)
         heads = projected.view(length, 3, HEADS, _HEAD_WIDTH).permute(1, 2, 0, 3)
         queries, keys, values = heads.to(
             position_keys.dtype, copy=True, memory_format=torch.contiguous_format
         )
-        scores = _by_token(keys @ position_queries).mT.contiguous()
-        scores += _by_token(queries @ position_keys)
+        scores = queries.new_empty(HEADS, length, length)
+        starts = range(0, length, _BAND)
+        for start in starts:
+            scores[..., start : start + _BAND] = _by_token(keys, position_queries, start).mT
+        for start in starts:
+            scores[:, start : start + _BAND].add_(_by_token(queries, position_keys, start))
         scores.baddbmm_(queries, keys.mT, alpha=_SCALE)
         if padding:
             scores[..., -padding:] = -math.inf
-        attended: Tensor = scores.softmax(-1) @ values
-        return attended.transpose(0, 1).reshape(length, WIDTH)
+        shares = scores.softmax(-1)
+        if watcher:
+            watcher(shares.detach()[:, : length - padding, : length - padding])
+        return (shares @ values).transpose(0, 1).reshape(length, WIDTH)
 
     def after_attention(self, states: Tensor, attended: Tensor) -> Tensor:
         states = self._attention_norm(states + self.maps["merge"](attended))
         return self._output_norm(states + self.maps["contract"](self.maps["expand"](states)))
+
+
+def through(
+    layers: Sequence[Layer], pairs: Sequence[Tensor], watchers: Sequence[Watcher | None]
+) -> list[Tensor]:
+    """Return each pair's states after `layers`. The pairs share one pass over each linear map."""
+    paddings = [-len(pair) % LENGTH_STEP for pair in pairs]
+    sizes = [len(pair) + padding for pair, padding in zip(pairs, paddings, strict=True)]
+    spare = pairs[0].new_zeros(-sum(sizes) % _TOTAL_STEP if len(pairs) > 1 else 0, WIDTH)
+    padded = (functional.pad(pair, (0, 0, 0, p)) for pair, p in zip(pairs, paddings, strict=True))
+    states = torch.cat([*padded, spare])
+    for layer in layers:
+        *projected, _ = torch.split(layer.maps["attend"](states), [*sizes, len(spare)])
+        attended = list(map(layer.attention, projected, paddings, watchers))
+        states = layer.after_attention(states, torch.cat([*attended, spare.to(attended[0])]))
+    *own, _ = torch.split(states, [*sizes, len(spare)])
+    return [each[: len(pair)] for each, pair in zip(own, pairs, strict=True)]

@@ -11,8 +11,9 @@ from tokenizers import Regex, Tokenizer, normalizers
 from torch import Tensor
 from torch.nn import functional
 
-from .deberta import LAYERS, Weights, layer_norm
+from .deberta import LAYERS, Weights, layer_norm, through
 from .hub import hub_folder
+from .pruning import through_with_pruning
 from .runtime import Runtime, best_runtime, build_layers
 
 REPOSITORY = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -23,7 +24,8 @@ _FILES = {
     "model.safetensors": "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
 }
 CHECKSUM = _FILES["model.safetensors"]
-LENGTH_STEP = 8  # oneDNN compiles kernels for each length that it meets, so few are used
+_SEPARATOR = 2
+_PACK = 256  # tokens
 
 
 def model_folder() -> Path:
@@ -58,10 +60,15 @@ class Encoder:
         adapters: Weights | None = None,
         layers: int = LAYERS,
         runtime: Runtime | None = None,
+        prunes: bool = False,
     ) -> None:
         runtime = runtime or best_runtime()
         self.device = runtime.device
         self.fingerprint = f"{CHECKSUM[:12]} {runtime}"
+        # Only whole numbers add up the same in any company.
+        self.pack = _PACK if runtime.eight_bit else 0
+        """How many tokens, of several pairs, may go through together."""
+        self._prunes = prunes
         weights = load_weights(self.device)
         # Left mapped from the file: only the rows of words that occur are ever read.
         self._embeddings = weights["deberta.embeddings.word_embeddings.weight"]
@@ -73,13 +80,13 @@ class Encoder:
         self._pooler = [weights[f"pooler.dense.{part}"].float() for part in parts]
         self._classifier = [weights[f"classifier.{part}"].float()[order] for part in parts]
 
-    def states(self, ids: Sequence[int]) -> Tensor:
-        embedded = self._embeddings[torch.tensor(ids, device=self.device)]
-        padding = -len(ids) % LENGTH_STEP
-        states = functional.pad(self._norm(embedded.float()), (0, 0, 0, padding))
-        for layer in self.layers:
-            states = layer(states, padding)
-        return states[: len(ids)]
+    def states(self, pairs: Sequence[Sequence[int]]) -> list[Tensor]:
+        """Return the states of each pair of token ids."""
+        rows = (self._embeddings[torch.tensor(ids, device=self.device)] for ids in pairs)
+        embedded = [self._norm(each.float()) for each in rows]
+        if not self._prunes:
+            return through(self.layers, embedded, [None] * len(pairs))
+        return through_with_pruning(self.layers, embedded, [ids.index(_SEPARATOR) for ids in pairs])
 
     def logits(self, states: Tensor) -> Tensor:
         pooled = functional.gelu(functional.linear(states[0], *self._pooler))

@@ -20,7 +20,7 @@ from .encoder import Encoder, load_tokenizer
 from .joint_graph import Graph, joint_graph
 from .pairs import make_pair
 from .weights_file import SHIPPED, load_weights
-from .workers import on_all_cores
+from .workers import in_packs
 
 PLAINLY_SUPPORTED = 0.85
 """A sentence with an edge below this gets a second look: what bears it out may have been left."""
@@ -42,7 +42,7 @@ class GNNScorer:
         trained = load_weights(weights)
         self._network = trained.network
         self._pair = partial(make_pair, load_tokenizer(), with_question=trained.reads_question)
-        self.encoder = Encoder(trained.adapters)
+        self.encoder = Encoder(trained.adapters, prunes=trained.prunes)
         # With the names masked, the same few pairs come again and again.
         self._matches: LRUCache[Wording, Judgement] = LRUCache(_MATCHES_KEPT)
         self._lock = Lock()
@@ -77,12 +77,15 @@ class GNNScorer:
 
     def _judge(self, alignments: Sequence[Alignment]) -> Iterator[list[Judgement]]:
         graphs = [joint_graph(each, self._pair(each)) for each in alignments]
-        outputs = on_all_cores(self._run, graphs, lambda graph: len(graph["ids"]))
+        outputs = in_packs(self._run, graphs, lambda graph: len(graph["ids"]), self.encoder.pack)
         return map(_judgements, alignments, outputs)
 
     @torch.inference_mode()
-    def _run(self, graph: Graph) -> tuple[Tensor, Tensor, Tensor]:
-        states = self.encoder.states(graph["ids"].tolist())
+    def _run(self, graphs: Sequence[Graph]) -> list[tuple[Tensor, Tensor, Tensor]]:
+        states = self.encoder.states([graph["ids"].tolist() for graph in graphs])
+        return list(map(self._classify, graphs, states))
+
+    def _classify(self, graph: Graph, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         entailment = self.encoder.logits(states)[None]
         logits, blame = self._network(collate([graph]), states.cpu(), entailment.cpu())
         supported = self._network.support(logits)

@@ -34,7 +34,7 @@ class NLIScorer:
 
     @torch.inference_mode()
     def _entail(self, ids: Sequence[int]) -> Judgement:
-        logits = self._encoder.logits(self._encoder.states(ids))
+        logits = self._encoder.logits(self._encoder.states([ids])[0])
         supported, _, contradicted = logits.softmax(0).tolist()
         return Judgement(supported, contradicted)
 

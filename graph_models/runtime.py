@@ -4,6 +4,7 @@ import hashlib
 import os
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import torch
@@ -15,14 +16,23 @@ from factcheck.system.downloads import cache_folder
 from factcheck.system.writing import write_whole
 
 from . import shipped
-from .deberta import FROZEN_LAYERS, LAYERS, MAPS, Layer, Weights, layer_matrices, layer_positions
+from .deberta import (
+    FROZEN_LAYERS,
+    LAYERS,
+    MAPS,
+    TAGGER_LAYERS,
+    Layer,
+    Weights,
+    layer_matrices,
+    layer_positions,
+)
 from .linear import ByteLinear, Linear, has_native_bfloat16, multiplies_bytes_exactly, quantise
 from .tensor_files import under, write_tensors
 from .workers import on_all_cores
 
 ACTIVATIONS = shipped.FOLDER / "activations.safetensors"
 """The mean and spread of each linear map's inputs, from `scripts/measure_activations.py`."""
-_CONVERSION_VERSION = 3
+_CONVERSION_VERSION = 4
 
 
 class Runtime(NamedTuple):
@@ -35,7 +45,7 @@ class Runtime(NamedTuple):
         return "int8 " * self.eight_bit + str(self.dtype).removeprefix("torch.")
 
 
-_frozen: dict[Runtime, list[Layer]] = {}
+_frozen: dict[tuple[Runtime, int], list[Layer]] = {}
 
 
 def best_runtime() -> Runtime:
@@ -55,13 +65,18 @@ def _fast_cpu_runtime() -> Runtime:
 
 
 def build_layers(weights: Weights, adapters: Weights, count: int, runtime: Runtime) -> list[Layer]:
-    """Build the first `count` layers. The tagger and the scorers share the frozen ones."""
-    if count and runtime not in _frozen:
-        _frozen[runtime] = _build(weights, {}, range(FROZEN_LAYERS), runtime)
-    if count <= FROZEN_LAYERS:
-        return _frozen[runtime][:count] if count else []
-    upper = _build(weights, adapters, range(FROZEN_LAYERS, LAYERS), runtime)
-    return [*_frozen[runtime], *upper][:count]
+    """Build the first `count` layers. The tagger and the scorers share those with no adapters."""
+    layers: list[Layer] = []
+    for start, end in pairwise((0, FROZEN_LAYERS, TAGGER_LAYERS, LAYERS)):
+        if start >= count:
+            break
+        if f"{start}.{MAPS[0]}.down" in adapters:
+            layers += _build(weights, adapters, range(start, end), runtime)
+            continue
+        if (runtime, start) not in _frozen:
+            _frozen[runtime, start] = _build(weights, {}, range(start, end), runtime)
+        layers += _frozen[runtime, start]
+    return layers[:count]
 
 
 def _build(weights: Weights, adapters: Weights, indexes: range, runtime: Runtime) -> list[Layer]:

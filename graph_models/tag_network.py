@@ -2,7 +2,8 @@
 
 import typing
 import unicodedata
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -11,8 +12,9 @@ from torch.nn import functional
 from factcheck.claims.tags import Kind, Tag, Utterance
 from factcheck.text.rewrite import Edit, Rewrite, Span
 
-from .deberta import FROZEN_LAYERS, WIDTH
+from .deberta import TAGGER_LAYERS, WIDTH
 from .encoder import Encoder, load_tokenizer
+from .workers import in_packs
 
 TAGS = list(Tag)
 _KINDS = typing.get_args(Kind)
@@ -20,9 +22,11 @@ _PROMPT_WORDS, _PROMPT_LENGTH = 24, 300
 _MAX_TOKENS = 512
 _SIZE, _MEMORY = 192, 128
 
+Result = TypeVar("Result")
 
-class Read(NamedTuple):
-    states: Tensor
+
+class Tokenised(NamedTuple):
+    ids: list[int]
     roles: Tensor
     """For each token, the utterance's kind and whether the token is its own or its prompt's."""
     own: list[tuple[int, Span]]
@@ -31,25 +35,36 @@ class Read(NamedTuple):
 
 class UtteranceReader:
     def __init__(self) -> None:
-        self._tokenizer, self._encoder = load_tokenizer(), Encoder(layers=FROZEN_LAYERS)
+        self._tokenizer, self._encoder = load_tokenizer(), Encoder(layers=TAGGER_LAYERS)
 
-    @torch.inference_mode()
-    def read(self, utterance: Utterance) -> Read:
+    def read(
+        self, utterances: Sequence[Utterance], use: Callable[[Utterance, Tokenised, Tensor], Result]
+    ) -> list[Result]:
+        """Return what `use` makes of each utterance's tokens and their states."""
+
+        @torch.inference_mode()
+        def encode(pack: list[tuple[Utterance, Tokenised]]) -> list[Result]:
+            states = self._encoder.states([tokens.ids for _, tokens in pack])
+            return [use(*each, own.cpu().half()) for each, own in zip(pack, states, strict=True)]
+
+        tokenised = [(each, self._tokenised(each)) for each in utterances]
+        return in_packs(encode, tokenised, lambda each: len(each[1].ids), self._encoder.pack)
+
+    def _tokenised(self, utterance: Utterance) -> Tokenised:
         """A text that is too long for the encoder is not read, and so has no tokens of its own."""
         text = _with_symbols_named(utterance.text)
         prompt = " ".join(utterance.prompt[-_PROMPT_LENGTH:].split()[-_PROMPT_WORDS:])
         pair = (_with_symbols_named(prompt).text, text.text) if prompt else (text.text, None)
         encoding = self._tokenizer.encode(*pair)
         if len(encoding.ids) > _MAX_TOKENS:
-            return Read(torch.empty(0, WIDTH), torch.empty(0), [])
+            return Tokenised(encoding.ids[:1], torch.zeros(1, dtype=torch.long), [])
         is_own = [side == bool(prompt) for side in encoding.sequence_ids]
         own = [
             (at, text.to_source((start + text.text.startswith(" ", start), end)))
             for at, (start, end) in enumerate(encoding.offsets)
             if is_own[at] and text.text[start:end].strip()
         ]
-        roles = 2 * _KINDS.index(utterance.kind) + torch.tensor(is_own)
-        return Read(self._encoder.states(encoding.ids).cpu().half(), roles, own)
+        return Tokenised(encoding.ids, 2 * _KINDS.index(utterance.kind) + torch.tensor(is_own), own)
 
 
 def _with_symbols_named(text: str) -> Rewrite:

@@ -7,17 +7,16 @@ from operator import itemgetter
 from threading import Lock
 
 import numpy as np
-import torch
 from cachetools import LRUCache
 from numpy.typing import NDArray
 from safetensors.torch import load_file
+from torch import Tensor
 
 from factcheck.claims.tags import ASSERTING, POSSIBLE, Stretch, Tag, Utterance
 from factcheck.system.checksums import sha256_of
 
 from . import shipped
-from .tag_network import TAGS, TagNetwork, UtteranceReader
-from .workers import on_all_cores
+from .tag_network import TAGS, TagNetwork, Tokenised, UtteranceReader
 
 SHIPPED = shipped.FOLDER / "tagger.safetensors"
 _INSIDE_A_WORD = re.compile(r"(?<=\w)(?:\w|['’.,:/-]\w)|(?<=\w['’.,:/-])\w|(?<=[$€£#])\d")
@@ -39,15 +38,14 @@ class LSTMTagger:
         with self._lock:
             found = {each: self._recent[each] for each in utterances if each in self._recent}
         new = [each for each in dict.fromkeys(utterances) if each not in found]
-        found |= zip(new, on_all_cores(self._tag, new, lambda each: len(each.text)), strict=True)
+        found |= zip(new, self._reader.read(new, self._tag), strict=True)
         with self._lock:
             self._recent.update(found)
         return [found[each] for each in utterances]
 
-    @torch.inference_mode()
-    def _tag(self, utterance: Utterance) -> list[Stretch]:
+    def _tag(self, utterance: Utterance, tokens: Tokenised, states: Tensor) -> list[Stretch]:
         text, is_result = utterance.text, utterance.kind == "tool"
-        states, roles, own = self._reader.read(utterance)
+        _, roles, own = tokens
         # A tag changes only where a word starts.
         words = {
             start: at for at, (start, _) in reversed(own) if not _INSIDE_A_WORD.match(text, start)

@@ -4,8 +4,9 @@ One pair a core is faster than one batch on all cores, and a pair's numbers then
 what else is being checked.
 """
 
+import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from threading import Barrier
@@ -49,3 +50,29 @@ def on_all_cores(
     finally:
         for future in futures.values():
             future.cancel()
+
+
+def in_packs(
+    work: Callable[[list[Item]], list[Result]],
+    items: Sequence[Item],
+    size: Callable[[Item], int],
+    limit: int,
+) -> list[Result]:
+    """As `on_all_cores`, but small items go together, up to `limit` or to a core's fair share."""
+    sizes = list(map(size, items))
+    limit = min(limit, math.ceil(sum(sizes) / usable_cores()))
+    packs: list[list[int]] = []
+    room = 0
+    for index in sorted(range(len(items)), key=lambda index: -sizes[index]):
+        if not packs or sizes[index] > room:
+            packs.append([])
+            room = limit
+        packs[-1].append(index)
+        room -= sizes[index]
+    done = on_all_cores(
+        lambda pack: zip(pack, work([items[index] for index in pack]), strict=True),
+        packs,
+        lambda pack: sum(sizes[index] for index in pack),
+    )
+    results = {index: result for pack in done for index, result in pack}
+    return [results[index] for index in range(len(items))]

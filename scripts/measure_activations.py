@@ -39,7 +39,7 @@ encoder = Encoder(weights_file.load_weights(weights_file.SHIPPED).adapters, runt
 for index, layer in enumerate(encoder.layers):
     layer.maps = {key: partial(recorded, f"{index}.{key}", f) for key, f in layer.maps.items()}
 for alignment in alignments:
-    encoder.states(make_pair(load_tokenizer(), alignment).ids)
+    encoder.states([make_pair(load_tokenizer(), alignment).ids])
 measured = {}
 for name, seen in moments.items():
     mean, square = torch.stack(seen).mean(0)

@@ -93,7 +93,7 @@ class Aligner:
             else:
                 chosen = [*chosen, *results]
             values = settled(values, computations, chosen)
-        facts = glossed([candidate.fact for candidate in chosen], values)
+        facts = glossed([candidate.fact for candidate in chosen], values, query.statement)
         alignment = Alignment(
             claims=graph,
             evidence=facts,
@@ -144,6 +144,8 @@ def _stated(candidate: Candidate, today: date | None) -> StatedText:
         "; ".join(f"{cell.column} {cell.written}" for cell in cells if cell.written != cell.value),
         # An article's "yesterday" counts from the day that it was written.
         today if fact.role != "context" else None,
+        bool(fact.row and fact.row.is_of_outflows),
+        candidate.priority < 0,
     )
 
 

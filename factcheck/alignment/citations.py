@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from ..claims.tags import Stretch, Tag
 from ..references.index import TextReference
-from ..references.source_labels import FILE_NAME, PART, SourceLabels
+from ..references.source_labels import PART, SourceLabels
 from ..text.rewrite import Edit, Span
 from ..types import ClaimGraph, Fact, Reference, Sentence
+from ..values.parse import FILE_NAME
 from .contents import view_of
 
 _NUMBERS = r"\d{1,2}(?:(?:[,–-] ?|,? (?:and|&) )\d{1,2})*"
@@ -17,6 +18,9 @@ _MARK = re.compile(rf"\[\^?({_NUMBERS})\]|【({_NUMBERS})†[^】]*】")
 _IN_WORDS = re.compile(rf"(?<![\w.,$/-]){_NUMBERS}(?![\w%]|[.,/-]\d)")
 _NUMBERED_NOUN = re.compile(r"(\w+?)s?:? #?$")
 _LIST = re.compile(rf"(\w+)( \[{_NUMBERS}\])")
+_PLACE_IN_FILE = r"(?:[,;:]? (?:pp?\.|pages?|slides?|§) ?\d+(?:(?:[–-]|, | and )\d+)*)?"
+_FILE = rf"[`*]{{0,2}}{FILE_NAME.pattern}[`*]{{0,2}}{_PLACE_IN_FILE}"
+_FILES = re.compile(rf" ?[(\[]({_FILE}(?:(?:[,;]|,? and) {_FILE})*)[)\]]")
 _KINDS_OF_SOURCE = frozenset(
     "passage source document doc context excerpt snippet chunk ref reference result text".split()
 )
@@ -40,7 +44,7 @@ class Citations:
         return [view_of(reference, SourceLabels) for reference in self._references]
 
     def without_lists_of_sources(self, sentence: Sentence) -> Sentence:
-        """Take out a "[1, 2]" that only the reference can show to be a citation."""
+        """Take out a "[1, 2]" or a "(q1.pdf, p. 2)" that the reference shows to be a citation."""
         if sentence.kind == "code" or sentence.cells:
             return sentence
         cuts = [
@@ -52,6 +56,11 @@ class Citations:
                 all(map(self._could_be_a_source, numbers))
                 or (not self._has_numbers and numbers[0] < 10)
             )
+        ]
+        cuts += [
+            Edit(*found.span(), "")
+            for found in _FILES.finditer(sentence.text)
+            if found.start() and any(map(self._is_a_file, FILE_NAME.findall(found[1])))
         ]
         return sentence.edited(cuts) if cuts else sentence
 
@@ -79,6 +88,11 @@ class Citations:
     def _each(self, sentence: Sentence, stretches: Sequence[Stretch]) -> Iterator[Citation]:
         for span, written in marks_in(sentence):
             yield from self._by_number(span, written)
+        for edit in (each for each in sentence.plain.edits if not each.text):
+            for files in _FILES.finditer(sentence.plain.source, edit.start, edit.end):
+                for name in FILE_NAME.finditer(files.string, *files.span(1)):
+                    span = sentence.start + name.start(), sentence.start + name.end()
+                    yield from self._by_name(span, name[0].lower())
         for span in (span for span, tag in stretches if tag == Tag.SOURCE):
             for name in FILE_NAME.finditer(sentence.text, *span):
                 yield from self._by_name(sentence.locate(name.span()), name[0].lower())
@@ -90,6 +104,9 @@ class Citations:
                 if not _names_a_source(f"{part[1]} ") and any(each is not None for each in known):
                     facts = [fact for each in known for fact in each or ()]
                     yield Citation(sentence.locate(part.span()), facts)
+
+    def _is_a_file(self, name: str) -> bool:
+        return any(name.lower() in labels.files for labels in self._labels)
 
     @property
     def _has_numbers(self) -> bool:

@@ -9,12 +9,12 @@ from datetime import date
 from itertools import combinations, product
 
 from ..values import Date
-from ..values.calendar import MONTHS
+from ..values.calendar import MONTHS, WEEKDAYS
 from .given import Source, rounded
 
 # With many more operands, nearly every number would follow from some two of them.
 _OPERANDS, _FACTORS = 8, 4
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_WEEKDAYS = [day.lower() for day in WEEKDAYS]
 _NTH = re.compile(r"\b(\d\d?)(?:st|nd|rd|th)\b")
 _PERIOD = re.compile(r"\b(?:last|past|previous|this|next|coming) (?:week|month|quarter|year)")
 _FROM_TODAY = re.compile(

@@ -57,18 +57,20 @@ def favouring_roundings(candidates: Sequence[Candidate], statement: str) -> Sequ
     rounded = [
         value
         for value in find_values(statement)
-        if isinstance(value, Quantity) and value.amount >= _LARGE and value.amount % 100 == 0
+        if isinstance(value, Quantity) and abs(value.amount) >= _LARGE and value.amount % 100 == 0
     ]
 
     def has_one(candidate: Candidate) -> bool:
         return any(
-            isinstance(stated, Quantity) and 0 < abs(stated.amount / value.amount - 1) < 0.05
+            isinstance(stated, Quantity) and 0 < abs(abs(stated.amount / value.amount) - 1) < 0.05
             for stated in find_values(candidate.fact.reading)
             for value in rounded
         )
 
+    if not rounded:
+        return candidates
     return [
-        replace(each, priority=each.priority + _ROUNDS_TO_IT) if rounded and has_one(each) else each
+        replace(each, priority=each.priority + _ROUNDS_TO_IT) if has_one(each) else each
         for each in candidates
     ]
 

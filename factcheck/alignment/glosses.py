@@ -1,20 +1,26 @@
-"""Putting an amount's rounded or converted form beside it, since an encoder can do neither."""
+"""Putting beside a value what an encoder cannot work out: its rounding, conversion or weekday."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 
 from ..text.rewrite import Edit, Rewrite
 from ..types import Fact
-from ..values import Comparison, Date, Quantity
+from ..values import Comparison, Date, Quantity, find_values
+from ..values.calendar import WEEKDAYS
 from ..values.kinds import SIDE, Clock
 from ..values.spelling import written_like
 
 _NEAR = 1.5
+_WEEKDAY = re.compile(rf"\b(?:{'|'.join(f'{day[:3]}(?:{day[3:]})?' for day in WEEKDAYS)})\b")
 
 
-def glossed(facts: Sequence[Fact], values: Sequence[Comparison]) -> tuple[Fact, ...]:
+def glossed(
+    facts: Sequence[Fact], values: Sequence[Comparison], statement: str
+) -> tuple[Fact, ...]:
     """Make "$3,124,000,000" read "$3.1 billion" too, for a claim that rounds it so."""
     edits: defaultdict[int, set[Edit]] = defaultdict(set)
     for each in values:
@@ -23,12 +29,23 @@ def glossed(facts: Sequence[Fact], values: Sequence[Comparison]) -> tuple[Fact, 
             gloss = _gloss(each)
             if gloss and facts[each.evidence].reading[start:end] == each.stated.text:
                 edits[each.evidence].add(Edit(end, end, f" ({gloss})"))
+    for index, fact in enumerate(facts if _WEEKDAY.search(statement) else ()):
+        if not _WEEKDAY.search(fact.reading):
+            edits[index].update(_weekdays_in(fact.reading))
     return tuple(
         replace(fact, reading=Rewrite(fact.reading, sorted(edits[index])).text)
-        if index in edits
+        if edits[index]
         else fact
         for index, fact in enumerate(facts)
     )
+
+
+def _weekdays_in(text: str) -> Iterator[Edit]:
+    for value in find_values(text):
+        if isinstance(value, Date) and len(value.readings) == 1:
+            with suppress(ValueError):  # it lacks a part, or is no day of the calendar
+                day = date(*(part or 0 for part in value.readings[0]))
+                yield Edit(value.span[0], value.span[0], f"{WEEKDAYS[day.weekday()]} ")
 
 
 def _gloss(comparison: Comparison) -> str | None:
@@ -54,5 +71,5 @@ def _gloss(comparison: Comparison) -> str | None:
     if value.unit and not stated.unit:  # the unit is the claim's, and the model must judge it
         gloss = re.sub(r"[^-\d.,]" if value.scale == 1 else r"^[^-\d]+", "", gloss)
     if amount < 0 < value.amount:
-        gloss = f"down {written_like(-amount, value)}"
+        gloss = ("" if stated.may_be_outflow else "down ") + written_like(-amount, value)
     return None if gloss.replace(",", "") in stated.text.replace(",", "") else gloss

@@ -44,10 +44,12 @@ def false_silence(
     tagger: Tagger,
 ) -> Iterator[Fault]:
     """Flag "the documents don't mention X" where one statement has every word of X."""
-    topics = [sentence.text[slice(*span)] for span, tag in stretches if tag == Tag.TOPIC]
+    spans = [span for span, tag in stretches if tag == Tag.TOPIC]
+    # "Results for Acme" is one topic, however it was tagged. "Fees or hours" are two.
+    topics = re.split(r",? or |, ", sentence.text[slice(*hull(spans))]) if spans else []
     # In "The record for Moor gives no weight", the name is a part of the topic.
     around = (sentence.text[slice(*span)] for span, tag in stretches if tag == Tag.UNSURE)
-    names = [word for part in around for word in part.split()[1:] if word.istitle()]
+    names = [word for part in around for word in part.split()[1:] if not word.islower()]
     for topic in topics:
         if not (terms := set(terms_of(topic))):
             continue

@@ -27,6 +27,11 @@ def _names(facts: Sequence[Fact]) -> dict[str, list[Fact]]:
     }
 
 
+def _only_opens(word: str, facts: Sequence[Fact]) -> bool:
+    """Then its capital says nothing."""
+    return all(word not in fact.lead + fact.reading[1:] for fact in facts)
+
+
 def narrowed(graph: ClaimGraph, said: Sequence[str], references: Sequence[Reference]) -> ClaimGraph:
     """After "I'm on Basic. How long is my warranty?", "36 months" is a claim about Basic."""
     statement = graph.statement.text
@@ -43,7 +48,11 @@ def narrowed(graph: ClaimGraph, said: Sequence[str], references: Sequence[Refere
     def names_in(text: str) -> list[str]:
         return list(filter(has_such_an_amount, dict.fromkeys(map(str.title, WORD.findall(text)))))
 
-    asked = names_in(" ".join(said))
+    asked = [
+        name
+        for name in names_in(" ".join(said))
+        if name in " ".join(said) or not all(_only_opens(name, k.get(name, ())) for k in known)
+    ]
     # A statement that has such a name of its own says for itself what it is about.
     if names_in(statement) or not 0 < len(asked) <= _MAX_NAMES:
         return graph

@@ -1,6 +1,6 @@
 """From a response and its references to claim graphs with evidence: all that precedes scoring."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,7 +16,18 @@ from ..references.kg.linking import points_back
 from ..system.limits import MAX_STATEMENT
 from ..text.rewrite import Span, overlap
 from ..text.terms import terms_of
-from ..types import Alignment, ClaimGraph, Document, Query, Reference, Role, Sentence
+from ..types import (
+    Alignment,
+    ClaimGraph,
+    Document,
+    Entry,
+    Query,
+    Reference,
+    Retrieval,
+    Role,
+    Sentence,
+)
+from ..values.operands import borne_out
 from .aligner import Aligner
 from .citations import Citation, Citations, edges_under, marks_in
 from .code_names import CodeNames
@@ -27,6 +38,7 @@ from .narrowing import narrowed
 from .tool_calls import outcome_for
 
 _TURNS = 4
+_AMOUNTS = 8
 _BEFORE = 300  # characters
 
 
@@ -92,6 +104,7 @@ class Reader:
         self._citations, self._code = Citations(references), CodeNames(references, said)
         self._sentences: list[Sentence] = []
         self._searches: list[Search] = []
+        self._borne_out: tuple[Entry, ...] = ()
         self._memory: dict[object, Any] = {}
 
     @property
@@ -121,7 +134,7 @@ class Reader:
             if self._is_wanted(whole):
                 reading.searches.extend(self._searches[-1:] if kept else ())
                 self._follow(whole, citations, reading)
-        reading.alignments.extend(self.align(reading.searches))
+        reading.alignments.extend(self._in_turn(reading.searches))
         reading.asides.sort()
         return reading
 
@@ -130,6 +143,18 @@ class Reader:
 
     def align_with_the_user(self, searches: Sequence[Search]) -> list[Alignment]:
         return self._align(searches, self._references)
+
+    def _in_turn(self, searches: list[Search]) -> Iterator[Alignment]:
+        """Give each search the amounts that those before it bore out, and align it."""
+        for place, found in enumerate(_retrieved(searches, self._trusted)):
+            search = searches[place]
+            query = replace(search.query, borne_out=self._borne_out)
+            searches[place] = search._replace(query=query)
+            alignment = self._aligned(searches[place], found, self._trusted)
+            new = borne_out(alignment.values, alignment.evidence, alignment.computations)
+            own = (each for each in new if each.text in search.graph.sentence.text)
+            self._borne_out = (*self._borne_out, *own)[-_AMOUNTS:]
+            yield alignment
 
     def _knows(self, terms: Collection[str]) -> Collection[str]:
         return {*weigh_all(self._references, terms), *self._said.intersection(terms)}
@@ -198,15 +223,17 @@ class Reader:
     def _align(
         self, searches: Sequence[Search], references: Sequence[Reference]
     ) -> list[Alignment]:
-        queries = [search.query for search in searches]
-        retrievals = zip(*(each.retrieve(queries) for each in references), strict=True)
-        alignments = []
-        for (graph, query, budget), found in zip(searches, retrievals, strict=True):
-            outcome = outcome_for(graph.sentence, self._conversation.calls)
-            offered = [*found, *(each.retrieve([query])[0] for each in outcome)]
-            alignment = self._aligner.align(graph, query, offered, [*references, *outcome], budget)
-            alignments.append(replace(alignment, response=self._identity, question=self._asked))
-        return alignments
+        pairs = zip(searches, _retrieved(searches, references), strict=True)
+        return [self._aligned(search, found, references) for search, found in pairs]
+
+    def _aligned(
+        self, search: Search, found: Sequence[Retrieval], references: Sequence[Reference]
+    ) -> Alignment:
+        graph, query, budget = search
+        outcome = outcome_for(graph.sentence, self._conversation.calls)
+        offered = [*found, *(each.retrieve([query])[0] for each in outcome)]
+        alignment = self._aligner.align(graph, query, offered, [*references, *outcome], budget)
+        return replace(alignment, response=self._identity, question=self._asked)
 
     def _follow(self, sentence: Sentence, citations: Sequence[Citation], reading: Reading) -> None:
         """Set the words that each citation answers for beside the sources that it names."""
@@ -226,6 +253,13 @@ class Reader:
     def _is_wanted(self, sentence: Sentence) -> bool:
         whole = sentence.start, sentence.end
         return self._only is None or any(overlap(whole, span) for span in self._only)
+
+
+def _retrieved(
+    searches: Sequence[Search], references: Sequence[Reference]
+) -> Iterator[tuple[Retrieval, ...]]:
+    queries = [search.query for search in searches]
+    return zip(*(each.retrieve(queries) for each in references), strict=True)
 
 
 def _require_short(sentence: Sentence) -> None:

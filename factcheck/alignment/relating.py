@@ -127,7 +127,8 @@ def _in_edges(alignment: Alignment, links: Sequence[Link]) -> Iterator[Said]:
             continue
         is_plain = relation.span and not any(overlap(relation.span, span) for span in spoken_for)
         is_between_names = is_named(subject) and not _described(text, value)
-        if is_plain and is_between_names and terms_of(relation.text):
+        goes_on = text.startswith(" to ", value.span[1])  # "A requires B to pay"
+        if is_plain and is_between_names and not goes_on and terms_of(relation.text):
             yield Said((place,), (subject, value), ("", f" {relation.text} ", "."))
 
 

@@ -1,12 +1,14 @@
 """The tool call that a claimed action rests on, and how it went, as a piece of evidence."""
 
+import json
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..claims.conversation import Call
 from ..claims.parting import CARRIED_OUT
 from ..claims.tags import Tag
 from ..references.index import index_terms
+from ..references.tool_results import ToolResult
 from ..text.terms import terms_of
 from ..types import Candidate, Fact, Query, Reference, Retrieval, Sentence
 
@@ -18,6 +20,8 @@ _READINGS = {
     Tag.WAITING: "The request has not been carried out yet: {} is pending.",
     Tag.FAILED: "The request was not carried out: {} failed.",
 }
+_IN_PART = "Not all of {} was carried out."
+_SHORT, _FEW_FIELDS = 60, 2
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class Outcome(Fact):
     """How a call went, which its result may show only by a code, or by holding no error."""
 
     tag: Tag = Tag.WORKED
+    is_decisive: bool = True
+    """Unset where a part of the call may have worked, or the sentence may report something else."""
 
 
 class _Known(Reference):
@@ -47,7 +53,21 @@ def outcome_for(sentence: Sentence, calls: Sequence[Call]) -> list[Reference]:
     result = call.result
     shown = result.text if len(result.text) <= _SHOWN else f"{result.text[:_SHOWN]}…"
     reading = _READINGS[call.outcome].format(result.name)
-    return [_Known(Outcome(shown, reading, result.tool, role="tool", tag=call.outcome))]
+    is_decisive = CARRIED_OUT in sentence.text or _is_all_that_is_meant(sentence.text, result)
+    if call.outcome != Tag.WORKED and not is_decisive:
+        reading = _IN_PART.format(result.name)
+    outcome = Outcome(shown, reading, result.tool, role="tool", tag=call.outcome)
+    return [_Known(replace(outcome, is_decisive=is_decisive))]
+
+
+def _is_all_that_is_meant(words: str, result: ToolResult) -> bool:
+    """A short result has one outcome. Of a longer one, so has the action that names the tool."""
+    fields = [each for each in result.values() if each not in (None, "", [], {})]
+    has_parts = any(
+        isinstance(each, list | dict) and len(json.dumps(each)) > _SHORT for each in fields
+    )
+    is_named = not set(terms_of(result.name)[:1]).isdisjoint(terms_of(words))
+    return not has_parts and (is_named or len(fields) <= _FEW_FIELDS)
 
 
 def _for_all(attempts: Sequence[Call]) -> Call | None:

@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from ..references.source_labels import FILE_NAME
 from ..text.rewrite import overlap
 from ..text.sentence import Sentence, says_something
 from ..text.table_rows import table_row
 from ..text.terms import NEGATION, WORD, term_of, terms_of
 from ..text.yes_no import read_yes_no
 from ..values import Literal, Quantity, find_values
+from ..values.parse import FILE_NAME
 from .fields import with_units
 from .parting import Aside, Sorted, parted, proposes_something, with_claims_whole
 from .tags import ASSERTING, Kind, Stretch, Tag, Tagger, Utterance

@@ -4,11 +4,13 @@ import math
 import re
 from array import array
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from itertools import accumulate, pairwise
 from operator import attrgetter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..system.limits import require_whole_characters
 from ..text.terms import LooseTerm, search_terms, terms_of
@@ -17,11 +19,13 @@ from ..values import find_values
 from ..values.relative import today_in
 from .postings import Postings
 from .record_names import RecordNames
+from .subjects import FileSubjects
 from .tabulating import Tables
 
 _HITS = 32
 _BACKGROUND = 0.15
 _FRESH = 0.25  # a reply is mostly about the results that have just come
+_BESIDE_THE_POINT = 0.4  # what a file about something else loses, in priority and of its score
 _TODAY = terms_of("today current now")
 _POINTS_BACK = re.compile(r"\b(?:it|its|he|his|she|her|they|their)\b|^(?:this|these|that)\b", re.I)
 
@@ -134,23 +138,37 @@ class TextReference:
         return Tables(self.facts)
 
     def _tables_around(self, found: Sequence[Candidate]) -> list[Table]:
-        return self._tables.around([each.fact for each in found])
+        return self._tables.around([each.fact for each in found if each.priority >= 0])
+
+    @cached_property
+    def _subjects(self) -> FileSubjects:
+        return FileSubjects(self.facts, self._postings)
 
     def _search(self, query: Query) -> list[Candidate]:
-        if len(self) <= 3 * _HITS:
+        aside = self._subjects.beside_the_point(query)
+        if aside is None and len(self) <= 3 * _HITS:
             return self._all_candidates
+        return [
+            replace(each, priority=-_BESIDE_THE_POINT) if aside is not None and aside[at] else each
+            for at in self._found(query, aside)
+            for each in [self._candidate(at)]
+        ]
+
+    def _found(self, query: Query, aside: NDArray[np.bool_] | None) -> Sequence[int]:
+        if len(self) <= 3 * _HITS:
+            return range(len(self))
         named = self._records.named_in(query)
         if len(named) > 3 * _HITS:
             named = []  # a large record is searched like any text
         if named and not self._has_prose:
-            return list(map(self._candidate, named))
-        wanted = {index + step for index in self._hits(query) for step in (-1, 0, 1)}
+            return named
+        wanted = {index + step for index in self._hits(query, aside) for step in (-1, 0, 1)}
         found = (index for index in wanted if 0 <= index < len(self))
         if named:  # another record's price is no evidence for this one's
             found = (index for index in found if not _is_attribute(self.facts[index]))
-        return list(map(self._candidate, sorted({*found, *named})))
+        return sorted({*found, *named})
 
-    def _hits(self, query: Query) -> set[int]:
+    def _hits(self, query: Query, aside: NDArray[np.bool_] | None) -> set[int]:
         scores = np.zeros(len(self))
         for term, weight in sorted(self.weigh(set(terms_of(query.background))).items()):
             scores[self._postings.holders(term)] += _BACKGROUND * weight
@@ -158,6 +176,8 @@ class TextReference:
         for term, weight in weights:
             firmness = 0.3 if isinstance(term, LooseTerm) else 1
             scores[self._postings.holders(term)] += weight * firmness
+        if aside is not None:
+            scores[aside] *= 1 - _BESIDE_THE_POINT
         matched = np.flatnonzero(scores)
         if len(matched) > _HITS:
             matched = matched[scores[matched] >= np.partition(scores[matched], -_HITS)[-_HITS]]

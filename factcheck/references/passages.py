@@ -20,6 +20,7 @@ _TABLE_KINDS = ("header", "row")
 _NOTES, _CAPTION = 2, 40  # sentences before a table, and after it, that may give its scale
 _LINE_START = re.compile(r"^(?:[-*+•] ?)?\Z", re.MULTILINE)
 _TITLE_WORDS = 5
+_NUMBERING = re.compile(r"^\d{1,2}(?:\.\d{1,2})*[.)] ")
 _STRUCK = re.compile(r"(?<![~\w])~~(?=[^\s~])[^~\n]*(?<=\S)~~(?!~)")
 _RECORD_START = re.compile(r'(?:^ *|: )(?=(?:\[\s*)?\{\s*")', re.MULTILINE)
 
@@ -111,7 +112,7 @@ def _sentence_facts(
             and len(sentence.text.split()) <= _TITLE_WORDS
             and following
             and following.lead.endswith(sentence.text)
-            and not any(map(str.isdigit, sentence.text))
+            and not any(map(str.isdigit, _NUMBERING.sub("", sentence.text)))
         )
         if sentence.text.strip() and not is_title:
             yield Fact(

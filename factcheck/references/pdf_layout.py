@@ -227,6 +227,14 @@ def _next_row(parts: Sequence[Text | Grid], above: Sequence[Text]) -> tuple[Text
 
 
 def _columns(lines: Sequence[Text]) -> Iterator[Text | Grid]:
+    if _names_groups(lines):
+        names, (first, *others) = lines[0].parts, _columns(lines[1:])
+        width = len(first.rows[0]) - 1 if isinstance(first, Grid) else 0
+        if isinstance(first, Grid) and width > len(names) and width % len(names) == 0:
+            top = [part.text for part in names for _ in range(width // len(names))]
+            yield Grid([["", *top], *first.rows], _around([lines[0].box, first.box]), True)
+            yield from others
+            return
     spans: list[list[float]] = []
     for left, _, right, _ in sorted(part.box for line in lines for part in line.parts):
         if spans and left <= spans[-1][1]:
@@ -245,6 +253,14 @@ def _columns(lines: Sequence[Text]) -> Iterator[Text | Grid]:
     else:
         texts = [[" ".join(part.text for part in cell) for cell in row] for row in rows]
         yield Grid(texts, _around([line.box for line in lines]), lines[0].is_bold)
+
+
+def _names_groups(lines: Sequence[Text]) -> bool:
+    """Say whether the first line may stand over groups of columns, which it would run together."""
+    if len(lines) < 3 or len(lines[0].parts) >= len(lines[1].parts):
+        return False
+    is_indented = lines[0].box.left > max(line.parts[0].box.right for line in lines[2:])
+    return is_indented and not any(is_amount(part.text) for part in lines[0].parts)
 
 
 def _is_prose(lines: Sequence[Text]) -> bool:

@@ -118,7 +118,7 @@ def _field_facts(
             yield from _facts(label, value, source, (*path, f".{','.join(keys)}"), named)
         return
     for key, value in record.items():
-        if key == name_key and path and len(record) > 1:
+        if key == name_key and path and len(record) > 1 and named != topic:
             continue  # the other fields stand under this name
         yield from _facts(
             words_of_key(str(key).strip()),

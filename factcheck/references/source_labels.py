@@ -7,11 +7,8 @@ from itertools import groupby
 from operator import attrgetter
 
 from ..types import Fact
+from ..values.parse import FILE_NAME
 
-FILE_NAME = re.compile(
-    r"[\w-]+(?:\.[\w-]+)*\.(?:mdx?|markdown|rst|txt|pdf|html?|docx?|pptx|xlsx?|[ct]sv|jsonl?)\b",
-    re.I,
-)
 _LABEL = re.compile(
     r"""[#*\s]*(?:\[(?:[A-Za-z]+\ ?)?(?P<bracketed>\d{1,2})\]|<\w+\ \w+="?(?P<tagged>\d{1,2})\b
     |(?P<word>[A-Za-z]+)\ ?\#?(?P<worded>\d{1,2})\**(?::|$))""",

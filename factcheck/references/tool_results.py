@@ -6,8 +6,9 @@ from typing import Any
 
 from ..text.structured import is_json
 from ..text.terms import words_of_key
+from ..values.spelling import spell_out
 
-_MAX_ARGUMENTS = 4
+_MAX_ARGUMENTS = 5
 _MAX_ARGUMENT = 40
 
 
@@ -25,9 +26,14 @@ class ToolResult(Mapping[str, Any]):
 
         A model wrote the arguments, so they only say what the result is about.
         """
-        given = self.arguments.values() if isinstance(self.arguments, Mapping) else ()
-        values = (str(each) for each in given if type(each) in (str, int, float))
-        new = [each for each in values if len(each) <= _MAX_ARGUMENT and each not in self.text]
+        given = self.arguments.items() if isinstance(self.arguments, Mapping) else ()
+        values = ((key, str(each)) for key, each in given if type(each) in (str, int, float))
+        # A name says what it is. A date or an amount needs its key.
+        new = [
+            f"{words_of_key(key)} {spell_out(each)}" if each[:1].isdigit() else each
+            for key, each in values
+            if len(each) <= _MAX_ARGUMENT and each not in self.text
+        ]
         about = " / ".join(new[:_MAX_ARGUMENTS]).replace(", ", " ")
         return f"{self.name} ({about})" if about else self.name
 

@@ -88,6 +88,8 @@ def _ends_sentence(before: str, mark: str, after: str) -> bool:
         word.isdigit() and word == before and len(word) < 3
     ):
         return False
+    if word in ("p", "pg", "ch", "sec") and following[:1].isdigit():
+        return False
     initials = re.fullmatch(r"(?:[A-Za-z]{1,2}\.)+[A-Za-z]|[A-Zv]", word)
     if initials or word.lower() in _SELDOM_LAST:
         return bool(_OPENERS.match(following)) or (

@@ -119,7 +119,7 @@ def _is_nearer(first: float, second: float, claimed: Quantity) -> bool:
     return distance(first) < distance(second)
 
 
-def _direction(formula: Formula, wording: Wording) -> int:
+def direction_of(formula: Formula, wording: Wording) -> int:
     """Return 1 if the words say that it rose and -1 that it fell. A row's "loss" says neither."""
     if directed := DIRECTED.search(wording.clause):
         return 1 if directed["more"] else -1
@@ -140,7 +140,7 @@ def _as_claimed(reading: Reading, claimed: Quantity, wording: Wording) -> tuple[
         are_outflows = all(each <= 0 for each in amounts) or formula.operation == "ratio"
         return (abs(amount) if are_outflows and claimed.amount > 0 else amount), True
     is_ordered = formula.operation == "change" or orientation(first, second, wording)
-    way = _direction(formula, wording)
+    way = direction_of(formula, wording)
     is_signed = is_ordered and min(amounts) >= 0 and (way or cues_in(wording) & _SIGNED)
     if not is_signed:
         return math.copysign(amount, claimed.amount), True
@@ -262,12 +262,20 @@ def _refuted(
     values = [each.value for each in best.formula.operands if isinstance(each.value, Quantity)]
     is_vague = any(SIDE[each.bound] and not each.limit for each in values)
     is_vague |= bool(SIDE[claimed.bound]) and best.formula.operands[0].kind == "prose"
+    # The result stands elsewhere in the sentence, so this amount is something else.
+    is_given |= any(
+        isinstance(each, Quantity) and is_precise(each) and agrees(each, abs(best.amount))
+        for each in wording.values
+        if each.term not in {value.term for value in values}
+    )
     if is_given or is_vague or not _counts_the_same(claimed, best.formula):
         return None
     unknown = Computation(claimed.span, "unknown") if claimed.bound == "exact" else None
     is_unscaled = not any(each.scale > 1 for each in values)
     if is_unscaled and _is_nearer(best.amount * claimed.scale, best.amount, claimed):
         return unknown  # millions, where the table names no scale
+    if best.formula.operation in ("change", "ratio") and len(set(best.formula.amounts)) == 1:
+        return unknown  # one figure that stands in two places
     if best.likelihood < sure:
         return unknown if sum(each.likelihood for each in readings) > 0.5 else None
     amount, is_right_way = _as_claimed(best, claimed, wording)

@@ -8,13 +8,14 @@ from .kinds import Clock, Date
 MONTHS = (
     "January February March April May June July August September October November December".split()
 )
+WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 _MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]}|\\.)?" for name in MONTHS) + r"|Sept\.?)"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _YEAR = r"(?:1\d|2[01])\d\d"
 _NTH = r"(?:st|nd|rd|th)?"
 _DATE = re.compile(
-    rf"""(?<![\w/.#=-])(?:
+    rf"""(?:(?<![\w/.#=-])|(?<=\b\d-)|(?<=\b[1-3]\d-))(?:
       (?P<y1>{_YEAR})[-/](?P<m1>1[0-2]|0?[1-9])[-/](?P<d1>{_DAY})(?!\d)
     | (?P<first>{_DAY})(?P<joint>[/.-])(?P<second>{_DAY})(?P=joint)(?P<y2>{_YEAR})\b
     | (?P<d3>{_DAY}){_NTH}[ -](?:of\ )?(?P<m3>{_MONTH})(?![a-z])(?:(?:\ ?,)?[ -](?P<y3>{_YEAR})\b)?
@@ -23,6 +24,10 @@ _DATE = re.compile(
     | (?P<m5>{_MONTH})(?:,|\ of)?\ (?P<y5>{_YEAR})\b
     )""",
     re.VERBOSE | re.IGNORECASE,
+)
+_FIRST_DAY = re.compile(rf"(?<![\w:.,$€£/#-])((?P<day>{_DAY}){_NTH})(?: ?[-–] ?| to )$")
+_LAST_DAY = re.compile(
+    rf"[-–]((?P<day>{_DAY}){_NTH}(?:, (?P<year>{_YEAR}))?)\b(?![:.]\d| {_MONTH})"
 )
 _HALF = r"[ap](?:\.\ ?m\b\.?|m\b)"
 _CLOCK = re.compile(
@@ -39,6 +44,21 @@ _CLOCK = re.compile(
 
 
 def find_dates(text: str) -> Iterator[Date]:
+    for date in _whole_dates(text):
+        # "19-22 June" and "June 19-22" leave the month out of one end.
+        (year, month, day), (start, end) = date.readings[0], date.span
+        is_plain = day and len(date.readings) == 1 and not date.text[:4].isdigit()
+        first = _FIRST_DAY.search(text, max(0, start - 10), start) if is_plain else None
+        last = _LAST_DAY.match(text, end) if is_plain and date.text[0].isalpha() else None
+        if first and day and date.text[0].isdigit() and int(first["day"]) < day:
+            yield Date(first[1], first.span(1), ((year, month, int(first["day"])),))
+        yield date
+        if last and day and not year and int(last["day"]) > day:
+            own_year = int(last["year"]) if last["year"] else None
+            yield Date(last[1], last.span(1), ((own_year, month, int(last["day"])),))
+
+
+def _whole_dates(text: str) -> Iterator[Date]:
     for match in _DATE.finditer(text):
         parts = {name[0]: part for name, part in match.groupdict().items() if part}
         year = int(parts["y"]) if "y" in parts else None

@@ -167,7 +167,9 @@ def shipped_weights() -> Mapping[str, Matrix]:
 
 def likelihoods(described: Matrix, weights: Mapping[str, Matrix]) -> list[float]:
     """Return how likely each formula is to be meant. What is left over is that none is."""
-    hidden = np.maximum(described @ weights["hidden"] + weights["bias"], 0)
-    scores = (hidden @ weights["output"] + described @ weights["direct"]).astype(np.float64)
+    # Not by `@`, whose threads would take longer to wake than this takes to work out.
+    hidden = np.maximum(np.einsum("ij,jk", described, weights["hidden"]) + weights["bias"], 0)
+    scores = (hidden * weights["output"]).sum(1) + (described * weights["direct"]).sum(1)
+    scores = scores.astype(np.float64)
     odds = np.exp(np.append(scores, 0) - max(0, scores.max()))
     return list((odds / odds.sum())[:-1])

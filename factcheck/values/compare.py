@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -54,6 +54,10 @@ class StatedText(NamedTuple):
     """A table row's amounts as they are written, without the table's scale."""
     today: date | None = None
     """The day that its "tomorrow" counts from."""
+    are_outflows: bool = False
+    """Whether it is a table's row of costs or debts, in brackets."""
+    is_beside_the_point: bool = False
+    """Whether its file is about something else."""
 
 
 class _Mention(NamedTuple):
@@ -105,12 +109,19 @@ def compare_values(
     subjects = [set(terms_of(each.subject)) for each in evidence]
     named = [len(subject & said) / len(subject) if subject else None for subject in subjects]
     best_named = max(filter(None, named), default=0)
-    for index, (text, lead, nearby_terms, _, unscaled, its_day) in enumerate(evidence):
+    for index, piece in enumerate(evidence):
+        text, unscaled = piece.text, piece.unscaled
         # One product's price says nothing against the price of the product that the claim names.
         about_another = (share := named[index]) is not None and share < best_named
-        heading = dict.fromkeys(nearby_terms, 1.0)
-        for source in dict.fromkeys((text, _rejoined(text), lead, unscaled)):
-            values = values_as_of(source, its_day)
+        about_another |= piece.is_beside_the_point
+        heading = dict.fromkeys(piece.nearby_terms, 1.0)
+        for source in dict.fromkeys((text, _rejoined(text), piece.lead, unscaled)):
+            values = values_as_of(source, piece.today)
+            if piece.are_outflows:
+                values = tuple(
+                    replace(each, may_be_outflow=True) if isinstance(each, Quantity) else each
+                    for each in values
+                )
             place = unscaled if source is unscaled else text
             mentions += [
                 _Mention(

@@ -1,5 +1,6 @@
 """Finding what a statement computes, and computing it."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,8 +18,10 @@ from .counts import count, is_count, ones_in, share_of_rows
 from .elapsed import elapsed, unit_of_span
 from .equations import conversions, equations
 from .figures import Wording, computed_fact, counts_things, label_terms, wording_of
+from .following import following
 from .formulas import cues_in, is_multiplier, operations_for
 from .kinds import SIDE, Date, Quantity
+from .operands import borne_out, named_operands, quoted_operands, supposed_operands
 from .orders import comparisons
 from .parse import find_values
 from .qualifiers import MOVES
@@ -33,6 +36,8 @@ _RESULT = re.compile(
     r"(?i)\b(?:total\w*|sum|combined|altogether|averag\w+|mean|median|difference|change|ratio)\b"
 )
 _NAME_TERMS = 3
+_SMALL_COUNT = 12
+_FAR_OFF, _SLIP = 0.7, 0.02  # in powers of ten
 _PLAINLY_STATED = 0.5
 # The words around the numbers of "1-0", "22H2" and "Type 1".
 _JOINED = re.compile(r"(?:\d[-–:/]|[#+])□|□(?:[-–:/]\d|[A-Z]|['’]?s\b)")
@@ -55,7 +60,8 @@ class Material:
         today: tuple[date, Fact] | None,
     ) -> None:
         self._retrievals, self.evidence, self.today = retrievals, evidence, today
-        self._facts = [each.fact for found in retrievals for each in found.candidates]
+        offered = (each for found in retrievals for each in found.candidates)
+        self._facts = [each.fact for each in offered if each.priority >= 0]
 
     @cached_property
     def prose(self) -> list[Fact]:
@@ -93,7 +99,33 @@ def compute(
     for each in _computations(query, sentence, values, material):
         if not any(overlap(each.span, other.span) for other in found):
             found.append(each)
+    # Twice, since "£24 more (£6 a day)" works the first out from the second.
+    for claimed in 2 * list(_unexplained(query.statement, sentence, values)):
+        own = [each for each in found if overlap(each.span, claimed.span)]
+        if not any(each.outcome == "agrees" for each in own):
+            wording = wording_of(query.statement, claimed.span, sentence, query.question)
+            others = [each for each in values if each.value is not claimed]
+            given = [*query.borne_out, *borne_out(others, material.evidence, found)]
+            # Against a formula that the words chose, only the response's own operands count.
+            is_refuted = any(each.outcome == "differs" for each in own)
+            named = named_operands(wording, material.tables, material.evidence, given)
+            named = [] if is_refuted else [*supposed_operands(query.question), *named]
+            if step := following(claimed, wording, quoted_operands(given), named):
+                found = [*(each for each in found if each not in own), step]
     return tuple(found)
+
+
+def _unexplained(statement: str, sentence: str, values: Sequence[Comparison]) -> Iterator[Quantity]:
+    """Yield the sentence's own amounts that the evidence lacks, but for an equation's results."""
+    for each in values:
+        value = each.value
+        is_missing = each.status not in ("equal", "elsewhere") and value.text in sentence
+        if isinstance(value, Quantity) and is_missing and not (value.ordinal or value.range_end):
+            is_equated = statement[: value.span[0]].rstrip().endswith("=")
+            if not is_equated and not _is_a_name(
+                value, statement, wording_of(statement, value.span, sentence, "")
+            ):
+                yield value
 
 
 def _computations(
@@ -127,7 +159,8 @@ def _computations(
         yield from _unless_stated(comparisons(statement, material.tables), statement, stated)
     answer = sentence if "?" in question and len(terms_of(sentence)) <= _NAME_TERMS else ""
     # A superlative that came in with a pronoun's meaning was an earlier sentence's claim.
-    is_joined = bool(answer) or sentence.strip(" .") in statement
+    is_short = len(terms_of(sentence)) <= 2 * _NAME_TERMS
+    is_joined = bool(answer) or (is_short and sentence.strip(" .") in statement)
     if words := [w for w in ranking_words(statement, question) if is_joined or w[0] in sentence]:
         ranked = superlatives(words, answer, question, material.with_neighbours)
         yield from _unless_stated(ranked, statement, stated)
@@ -230,8 +263,26 @@ def _for_amount(
     if is_absent and not any(each and each.outcome in ("agrees", "differs") for each in found):
         found.append(from_a_total(claimed, wording, material.tables))
         found.append(between_the_only_two(claimed, wording, material.tables))
+    results = [
+        each if wording.is_bare else _unless_far_off(each, claimed) for each in found if each
+    ]
     for outcome in _OUTCOMES[standing]:
-        yield from (each for each in found if each and each.outcome == outcome)
+        yield from (each for each in results if each.outcome == outcome)
+
+
+def _unless_far_off(result: Computation, claimed: Quantity) -> Computation:
+    """Many times off, the words were more likely misread than the sum done wrong.
+
+    A whole power of ten is a slip of scale, and a small count can be anything.
+    """
+    right = next(iter(find_values(result.correction or "")), None)
+    if not (isinstance(right, Quantity) and right.amount and abs(claimed.amount) > _SMALL_COUNT):
+        return result
+    if claimed.noun and claimed.amount < right.amount:
+        return result  # a few of many were counted
+    orders = abs(math.log10(abs(right.amount / claimed.amount)))
+    is_far_off = orders > _FAR_OFF and abs(orders - round(orders)) > _SLIP
+    return Computation(claimed.span, "unknown") if is_far_off else result
 
 
 def _is_plainly_a_result(
@@ -262,6 +313,9 @@ def _standing(
         is_said = claimed.unit and not claimed.change and any(map(claimed.same_as, others))
         return "mentioned" if comparison.status == "elsewhere" or is_said else "absent"
     fact = material.evidence[comparison.evidence or 0]
+    entity = fact.triple[2] if fact.triple and fact.nodes and fact.nodes[2] else ""
+    if claimed.noun and not stated.noun and entity.endswith(stated.text):
+        return "absent"  # "40 poems" and the entity Poem 40
     fits = comparison.fit >= _PLAINLY_STATED
     if SIDE[claimed.bound] and stated.term != claimed.term:
         is_near = is_close(claimed, claimed.in_own_unit(stated) or 0)

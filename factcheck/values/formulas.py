@@ -68,8 +68,8 @@ CUES = {
         "markup": r"tax|vat|tip|interest|surcharge|commission|deposit|discount\w*|off|fee",
     }.items()
 }
-_SUBTRACTS = {"change", "difference", "rise", "fall", "comparison", "remainder"}
-_QUANTITY_COLUMN = label_terms("quantity qty units count nights seats tickets")
+SUBTRACTS = {"change", "difference", "rise", "fall", "comparison", "remainder"}
+QUANTITY_COLUMN = label_terms("quantity qty units count nights seats tickets")
 _IDENTIFIES = re.compile(r"(?i)\b(?:id|number|no|code|zip|phone|notes?|sku)\.?$")
 _UNIT_PRICE = re.compile(r"\b(?:each|per|apiece|an?|at)\b|/")
 _SYMMETRIC: tuple[Operation, ...] = ("difference", "sum", "mean")
@@ -143,8 +143,8 @@ def operations_for(claimed: Quantity, wording: Wording) -> set[Operation]:
     is_share = claimed.dimension == "share"
     allowed: dict[Operation, object] = {
         # A rise from 20% to 25% is one of five points, and not of 5%.
-        "difference": cues & (_SUBTRACTS if not is_share or wording.is_bare else {"difference"}),
-        "change": is_share and (cues & _SUBTRACTS or wording.is_bare),
+        "difference": cues & (SUBTRACTS if not is_share or wording.is_bare else {"difference"}),
+        "change": is_share and (cues & SUBTRACTS or wording.is_bare),
         "ratio": ("share" in cues or wording.is_bare)
         if is_share
         else "ratio" in cues or ("share" in cues and not claimed.unit),
@@ -159,6 +159,8 @@ def operations_for(claimed: Quantity, wording: Wording) -> set[Operation]:
     }
     if claimed.noun == "time":
         return {"ratio"}
+    if claimed.noun and claimed.text.isalpha():  # "two go into each" divides nothing
+        allowed["ratio"] = False
     if claimed.change in ("from", "to"):
         allowed = {name: allowed[name] for name in ("less", "plus") if claimed.change == "to"}
     return {name for name, is_allowed in allowed.items() if is_allowed}
@@ -440,7 +442,7 @@ def _with_quantities(
     """Set each price beside its row's quantity, if every row has one."""
     lines: list[Figure] = []
     for price in prices:
-        counts = (each for each in rows[price.item] if each.column <= _QUANTITY_COLUMN)
+        counts = (each for each in rows[price.item] if each.column <= QUANTITY_COLUMN)
         count = next((each for each in counts if each.column and each is not price), None)
         if not count or not _is_price(price) or "total" in price.column:
             return ()

@@ -186,6 +186,8 @@ class Quantity(Value):
     """1 where the words around it speak of a rise, and -1 of a fall or a loss."""
     may_be_exact: bool = False
     """Set for a hedge with a second sense: "spread over three years", "no fewer than 13"."""
+    may_be_outflow: bool = False
+    """Set where a table's minus may only mark a cost or a debt, which people give with no sign."""
 
     @property
     def term(self) -> ValueTerm:
@@ -216,7 +218,7 @@ class Quantity(Value):
             return False
         if {self.change, stated.change} in ({"by", "to"}, {"by", "from"}):
             return False
-        if amount < 0 < self.amount and self.direction < 0:
+        if amount < 0 < self.amount and (self.direction < 0 or stated.may_be_outflow):
             amount = -amount  # "fell 8%" for "-8%"
         elif self.amount < 0 < amount and stated.direction < 0:
             amount = -amount
@@ -291,6 +293,9 @@ class Quantity(Value):
         return not (own and other) and not stated.follows_from(self)
 
     def in_own_unit(self, stated: "Quantity") -> float | None:
+        is_a_fraction = not (stated.unit or stated.noun) and abs(stated.amount) < 1
+        if self.dimension == "share" and is_a_fraction and abs(self.amount) >= 1:
+            return 100 * stated.amount  # a record's 0.71 is 71%
         if self.unit is None or stated.unit is None or self.unit == stated.unit:
             return stated.amount
         if may_be_one_currency(self.unit, stated.unit):

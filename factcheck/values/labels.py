@@ -25,10 +25,16 @@ _SCALE_NOTE = re.compile(
         (?!\ of\ (?!(?i:u\.?s|dollar|euro|pound|share|unit)))
     | (?:{_SIGN})\ ?['’‘]?(?P<short>(?i:k|mn?|mm|bn?))\b
     | (?:{_SIGN}|\(|\bin\ |['’‘](?=0))\ ?['’‘]?(?P<zeros>000)s?\b
+    | (?:{_SIGN})\ ?[x×]\ ?1[,.]?(?P<times>000)\b(?![,.]\d)
     | \b(?i:in\ (?:dollars|euros))\b""",
     re.VERBOSE,
 )
 _SCALE_WORDS = {"t": "thousand", "k": "thousand", "0": "thousand", "m": "million", "b": "billion"}
+_SCALE = "k|mn?|mm|bn?|(?:thousand|million|billion)s?"
+_SCALED_KEY = re.compile(  # as `revenue_eur_m` is
+    rf"(?i)(.+?) (?:(?P<before>\w{{3}}) (?P<scale>{_SCALE})"
+    rf"|(?P<sooner>{_SCALE}) ?(?P<after>\w{{3}}))"
+)
 _UNIT_LABEL = re.compile(r"(?:(\w+) )?(unit|units|currency)(?: (?:text|code))?", re.I)
 _AMOUNT = re.compile(r"(?:value|amount)$", re.I)
 _MONEY = re.compile(r"\b(?:price|cost|amount|value|total|fee|balance)$", re.I)
@@ -42,13 +48,14 @@ def with_unit(number: str, unit: str) -> str:
     name, dimension = find_unit(unit) or ("", "")
     if name in SIGNS:
         return f"{'-' * number.startswith('-')}{SIGNS[name]}{number.removeprefix('-')}"
+    unit = name if name in CURRENCY_CODES else unit
     return f"{number}%" if dimension == "share" else f"{number} {unit}"
 
 
 def unit_in(label: str) -> tuple[str, str] | None:
     """Split "weight (kg)" or "weight kg" into "weight" and "kg"."""
     found = _IN_BRACKETS.fullmatch(label) or _AT_THE_END.fullmatch(label)
-    if not found or not find_unit(found[2]):
+    if not found or not find_unit(found[2]) or found[1].endswith(" per"):
         return None
     return (
         None if found.re is _AT_THE_END and found[2].lower() in _NOT_UNITS else (found[1], found[2])
@@ -57,6 +64,12 @@ def unit_in(label: str) -> tuple[str, str] | None:
 
 def move_unit(label: str, value: str) -> tuple[str, str]:
     """Turn "weight (kg)" and "4.2" into "weight" and "4.2 kg"."""
+    if (scaled := _SCALED_KEY.fullmatch(label)) and _NUMBER.fullmatch(value):
+        unit = scaled["before"] or scaled["after"]
+        if (find_unit(unit) or ("", ""))[1] == "money":
+            word = _SCALE_WORDS[(scaled["scale"] or scaled["sooner"])[0].lower()]
+            amount, _, code = with_unit(value, unit).partition(" ")
+            return scaled[1], f"{amount} {word} {code}".rstrip()
     found = unit_in(label) if _NUMBER.fullmatch(value) else None
     return (found[0], with_unit(value, found[1])) if found else (label, value)
 
@@ -65,7 +78,7 @@ def scale_in(label: str) -> tuple[str, str] | None:
     """Return the currency and the scale that "($ in millions)" or "£'000" gives, or ""."""
     if not (found := _SCALE_NOTE.search(label)):
         return None
-    word = (found["word"] or found["short"] or found["zeros"] or "").lower()
+    word = (found["word"] or found["short"] or found["zeros"] or found["times"] or "").lower()
     currency = _CURRENCY.search(label, max(0, found.start() - 24), found.end() + 24)
     name = (find_unit(currency[0]) or ("",))[0] if currency else ""
     sign = SIGNS.get(name, currency[0] if currency and name else "")

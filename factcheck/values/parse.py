@@ -10,11 +10,15 @@ from .calendar import find_clocks, find_dates
 from .kinds import Date, Literal, Value
 from .quantities import find_quantities
 
+FILE_NAME = re.compile(
+    r"[\w-]+(?:\.[\w-]+)*\.(?i:mdx?|markdown|rst|txt|pdf|html?|docx?|pptx|xlsx?|[ct]sv|jsonl?)\b"
+)
 _LITERALS = re.compile(
     r"""
       (?P<email>(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+)
     | (?P<url>(?:https?://|\bwww\.|(?<![\w.-])(?:[a-z\d-]+\.)+(?:com|org|net|io|gov|edu|dev)\b)
         (?:(?:[^\s<>()"\]]|\([^\s()]*\))*(?:[^\s<>()"\].,;:!?'’”]|\([^\s()]*\)))?)
+    | (?P<file>(?<![\w.-])(?=[\w.-]{0,80}\d)FILE_NAME)
     | (?P<phone>(?<![\w-])(?:\+?\d{1,3}[ -])?(?:\(\d{3}\)\ ?|\d{3}[-.])\d{3}[-.]\d{4}\b
         |\+\d{1,3}(?:[ -]\d{1,4}){2,5}\b)
     | (?P<version>(?<![\w.])(?:v\d+(?:\.\d+)+|\d+(?:\.\d+){2,})
@@ -24,8 +28,9 @@ _LITERALS = re.compile(
     | (?P<hash>\b(?=[a-f]*\d)(?=\d*[a-f])[a-f\d]{7,40}\b)
     | (?P<code>\b(?!(?:USD|EUR|GBP|RMB|CHF|INR|JPY)\d|T\d\d:)
         (?:[A-Z]{1,8}[-_]|[A-Z]{1,5}|[a-z]{2,8}_)
-        \d[A-Za-z\d]*(?:-\d[A-Z\d]*)*\b(?![.,]\d))
-    """,
+        \d[A-Za-z\d]*(?:-\d[A-Z\d]*)*\b(?![.,]\d)
+        |\b(?=[A-Z\d]{5,10}\b)\d+[A-Z]+\d+[A-Z][A-Z\d]*)
+    """.replace("FILE_NAME", FILE_NAME.pattern),
     re.VERBOSE,
 )
 # "Python 3.10": after a name, and with no unit, a dotted number is a version, not 3.1.
@@ -55,7 +60,7 @@ def _find_literals(text: str) -> Iterator[Value]:
             key = key.lstrip("v#")
         elif kind == "code":
             # B-204 is an identifier, and can conflict with B-240. Q3 and COVID-19 are just names.
-            key = re.sub(r"[-_]", "", key)
+            key = re.sub(r"[-_]", "", re.sub(r"(?<=\d)s$", "", match[0]).lower())
             kind = ("id " if re.search(r"\d{3}", key) else "name ") + re.split(r"\d", key)[0]
         yield Literal(match[0], match.span(), kind, key, _operator_before(text, match.start()))
 

@@ -50,14 +50,15 @@ RISES = (
 )
 FALLS = (
     r"decreas\w+|f[ae]ll(?:s|en|ing)?|drop\w*|declin\w+|reduc\w+|down|cut|lower(?:ed|s)|shr[aiu]nks?"
-    r"|dip\w*|slipp?\w*|los[est]\w*|discount\w*|sav(?:e[ds]?|ings?)"
+    r"|dip\w*|slipp?\w*|los[esti]\w*|discount\w*|sav(?:e[ds]?|ings?)"
 )
 MOVES = re.compile(rf"\b(?:(?P<up>{RISES})|{FALLS})\b", re.IGNORECASE)
 _MOVED = re.compile(
     rf" (?:[a-z]+ )?(?:(?P<up>{RISES}|more|higher)|{FALLS}|less|fewer|lower|off|below zero)\b"
+    r"|(?: [a-z]+){0,3} (?:loss|deficit|shortfall)\b"
 )
 _OUTFLOW = re.compile(
-    r"(?i)\b(?:deficit|outflow|spent|paid|used|owe[ds]?|overdrawn|expenses?|costs?)\b"
+    r"(?i)\b(?:deficit|loss|outflow|spent|paid|used|owe[ds]?|overdrawn|expenses?|costs?)\b"
 )
 _CHANGES = re.compile(r"(?i)\b(?:went|gone|moved|changed|revised)\b")
 _PART = re.compile(r"\b(by|from|to) $|\b(?:increase|decrease|rise|fall|drop|reduction) of $", re.I)

@@ -264,10 +264,22 @@ def superlatives(
         rankings = [each for each in rankings if place < len(each.ordered) and each.rank > -1]
         top = max((each.rank for each in rankings), default=0)
         best = [each for each in rankings if each.rank > top - 0.05]
+        if best and _is_a_guess(best[0], scale, wording, place):
+            continue
         if len({_wins(each, place) for each in best}) == 1:
             yield _superlative(
                 word, _where_named(answer, statement) or (start, end), best[0], place
             )
+
+
+def _is_a_guess(ranking: _Ranking, scale: Scale, wording: Wording, place: int) -> bool:
+    """A graph has many measures and groups. One that no word points to refutes nothing."""
+    is_meant = scale.fit(ranking.subject)[0] >= 1 or wording.share_of(ranking.subject.column) > 0
+    is_by_a_quoted_amount = any(isinstance(each, Quantity) for each in wording.values) and not any(
+        each.follows_from(figure.value) for each in wording.values for _, figure in ranking.ordered
+    )
+    is_open = not is_meant or is_by_a_quoted_amount
+    return ranking.subject.kind == "neighbours" and is_open and not _wins(ranking, place)
 
 
 def _where_named(answer: str, statement: str) -> Span | None:

@@ -5,10 +5,11 @@ import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
+from .calendar import WEEKDAYS
 from .kinds import Date, Quantity, Value
 from .parse import find_values
 
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_WEEKDAYS = [day.lower() for day in WEEKDAYS]
 _WEEKDAY = "|".join(_WEEKDAYS)
 _DAYS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
 _SHIFTS = {"last": -1, "this": 0, "coming": 0, "next": 1}

@@ -25,7 +25,7 @@ def _outcome(case: Case) -> Outcome | None:
 def unfinished_action(case: Case) -> Ruling | None:
     """The call that the claim reports failed, or has only been accepted."""
     outcome = claims_an_action(case.alignment.claims.sentence, case.edge) and _outcome(case)
-    if outcome and outcome.tag != Tag.WORKED:
+    if outcome and outcome.tag != Tag.WORKED and outcome.is_decisive:
         return Ruling("contradicted", "not carried out", case.words, [outcome])
     return None
 

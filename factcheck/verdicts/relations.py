@@ -51,7 +51,8 @@ def has_ended(alignment: Alignment, edge: Edge, fact: Fact) -> bool:
         r"(?i)\b(?:former(?:ly)?|ex|past|previous(?:ly)?|once|was|were|until)\b", statement
     )
     said = set(terms_of(statement))
-    about_it = all(not said.isdisjoint(terms_of(end)) for end in fact.triple[::2])
+    subject, _, value = map(terms_of, fact.triple)
+    about_it = not (said.isdisjoint(subject) or set(terms_of(edge.text)).isdisjoint(value))
     # A fact that still holds between the two may be the one that is meant.
     again = any(
         other.triple == fact.triple

@@ -49,7 +49,9 @@ def near_name(case: Case) -> Ruling | None:
     statement = case.alignment.claims.statement.text
     stated = " ".join(fact.reading for fact in case.alignment.evidence)
     for name in _TWO_NAMES.finditer(statement):
-        unknown = terms_of(name[1]) and fold(name[2]) not in re.findall(r"\w+", fold(stated))
+        is_linked = any(a <= name.start() and name.end() <= b for (a, b), _ in case.alignment.links)
+        is_new = fold(name[2]) not in re.findall(r"\w+", fold(stated))
+        unknown = terms_of(name[1]) and is_new and not is_linked
         rival = unknown and re.search(rf"\b{re.escape(name[1])} ([A-Z]\w+)", stated)
         if rival and rival[1] not in statement.split():
             span = case.within(name.span())

@@ -1,7 +1,7 @@
-"""The encoder as it is trained: frozen, but for low-rank adapters in its top layers."""
+"""The encoder as it is trained: frozen, but for low-rank adapters above its lowest layers."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -11,13 +11,12 @@ from torch.nn import functional
 
 from .. import shipped
 from ..deberta import FROZEN_LAYERS, LAYERS, Layer, Projection, layer_matrices, layer_positions
-from ..encoder import LENGTH_STEP, Encoder, load_weights
+from ..encoder import Encoder, load_weights
 from ..linear import ByteLinear, Linear, quantise
 from ..runtime import ACTIVATIONS, best_runtime
 
 _RANK = 16
 _SCALE = 2.0
-_TOTAL_STEP = 32  # as `LENGTH_STEP` does for one pair, it keeps the number of kernels small
 
 
 class _FrozenMap(torch.autograd.Function):
@@ -33,21 +32,20 @@ class _FrozenMap(torch.autograd.Function):
         return context.backward_map(gradient.contiguous()).to(gradient.dtype), None, None
 
 
-class AdaptedEncoder:
+class AdaptedEncoder(Encoder):
     def __init__(self) -> None:
-        self._device, self._dtype, eight_bit = best_runtime()
+        super().__init__(layers=FROZEN_LAYERS, prunes=True)
+        _, self._dtype, eight_bit = best_runtime()
         self._activations = load_file(shipped.verified(ACTIVATIONS)) if eight_bit else {}
-        self.frozen = Encoder(layers=FROZEN_LAYERS)
-        weights = load_weights(self._device)
+        weights = load_weights(self.device)
         self.parameters: dict[str, nn.Parameter] = {}
-        self._layers = []
         for index in range(FROZEN_LAYERS, LAYERS):
             maps = {
                 name: self._adapt(f"{index}.{name}", *matrices, gelu=name == "expand")
                 for name, matrices in layer_matrices(weights, index).items()
             }
             positions = layer_positions(weights, index).to(self._dtype)
-            self._layers.append(Layer(weights, index, positions, maps))
+            self.layers.append(Layer(weights, index, positions, maps))
 
     def _adapt(self, name: str, weight: Tensor, bias: Tensor, gelu: bool) -> Projection:
         outputs, inputs = weight.shape
@@ -78,22 +76,6 @@ class AdaptedEncoder:
             ByteLinear(backward, gelu=False, after_gelu=False),
         )
 
-    def __call__(self, pairs: Sequence[Tensor]) -> list[Tensor]:
-        """Return the states of each pair of token ids. They share each linear map's one pass."""
-        paddings = [-len(ids) % LENGTH_STEP for ids in pairs]
-        sizes = [len(ids) + padding for ids, padding in zip(pairs, paddings, strict=True)]
-        spare = -sum(sizes) % _TOTAL_STEP
-        with torch.no_grad():
-            lower = [self.frozen.states(ids.tolist()) for ids in pairs]
-            padded = [functional.pad(s, (0, 0, 0, p)) for s, p in zip(lower, paddings, strict=True)]
-            states = functional.pad(torch.cat(padded), (0, 0, 0, spare))
-        for layer in self._layers:
-            *projected, _ = torch.split(layer.maps["attend"](states), [*sizes, spare])
-            attended = torch.cat(list(map(layer.attention, projected, paddings)))
-            states = layer.after_attention(states, functional.pad(attended, (0, 0, 0, spare)))
-        *own, _ = torch.split(states, [*sizes, spare])
-        return [each[: len(ids)] for each, ids in zip(own, pairs, strict=True)]
-
     def adapters(self) -> dict[str, Tensor]:
         """Return the adapters as they are stored: scaled, and in half precision."""
         return {
@@ -102,5 +84,6 @@ class AdaptedEncoder:
         }
 
     def load(self, adapters: Mapping[str, Tensor]) -> None:
-        for name, value in self.parameters.items():
-            value.data.copy_(adapters[name].float() / (_SCALE if name.endswith("up") else 1))
+        """A layer that has no adapters among these starts from nothing."""
+        for name, value in adapters.items():
+            self.parameters[name].data.copy_(value.float() / (_SCALE if name.endswith("up") else 1))

@@ -51,8 +51,8 @@ def fit_adapters(
 
     def gradients(share: Sequence[Bag]) -> tuple[Tensor, ...]:
         graphs = [graph for bag in share for graph in bag.graphs]
-        states, batch = encoder([graph["ids"] for graph in graphs]), collate(graphs)
-        entailment = torch.stack([encoder.frozen.logits(each) for each in states]).cpu()
+        states, batch = encoder.states([graph["ids"].tolist() for graph in graphs]), collate(graphs)
+        entailment = torch.stack([encoder.logits(each) for each in states]).cpu()
         loss = total_loss(share, batch, *network(batch, torch.cat(states).cpu(), entailment))
         loss = (loss + entailment_loss(share, entailment)) / _BAGS_A_STEP
         return loss.detach(), *torch.autograd.grad(loss, parameters)

@@ -33,7 +33,7 @@ from ..features import FEATURE_VERSION
 from ..joint_graph import Graph, joint_graph
 from ..pairs import make_pair
 from ..tensor_files import write_tensors
-from .labels import is_located, targets_of
+from .labels import is_located, route_targets, targets_of
 
 _ROWS_A_SHARD = 100
 
@@ -92,7 +92,9 @@ def _write_shard(path: Path, rows: Sequence[Labelled], wide: bool) -> None:
         alignments = alignments_of(row, wide)
         targets = targets_of([each.claims for each in alignments], row.response, gold)
         sentences.append([])
-        for alignment, (edges, blame) in zip(alignments, targets, strict=True):
+        labelled = list(zip(alignments, targets, strict=True))
+        labelled += [route for each in labelled for route in route_targets(*each)]
+        for alignment, (edges, blame) in labelled:
             pair = make_pair(tokenizer, alignment)
             key = tuple(pair.ids), tuple(edges)
             if key not in numbers:

@@ -27,14 +27,14 @@ _BAGS_A_STEP = 32
 
 def add_states(responses: Sequence[Response], adapters: dict[str, Tensor], folder: Path) -> None:
     """Give each graph that lacks them the adapted encoder's `states` and `entailment`."""
-    encoder = Encoder(adapters)
+    encoder = Encoder(adapters, prunes=True)
     distinct = {id(graph): graph for each in responses for graph in each.graphs}
     graphs = [graph for graph in distinct.values() if "states" not in graph]
     adapter_sums = [float(adapters[name].double().sum()) for name in sorted(adapters)]
 
     @torch.inference_mode()
     def encode(graph: Graph) -> Tensor:
-        return encoder.states(graph["ids"].tolist()).to(torch.float16)
+        return encoder.states([graph["ids"].tolist()])[0].to(torch.float16)
 
     starts = range(0, len(graphs), _SENTENCES_A_SHARD)
     for start in track(starts, "Encoding", len(starts)):

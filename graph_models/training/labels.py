@@ -1,6 +1,6 @@
 """From a row's labels, of whatever kind, to targets for its edges."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from enum import IntEnum
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from factcheck.evaluation.gold import Gold, GoldEdge
 from factcheck.text.rewrite import Span, overlap
 from factcheck.text.terms import WORD, term_of, terms_of
-from factcheck.types import ClaimGraph
+from factcheck.types import Alignment, ClaimGraph
 
 
 class Target(IntEnum):
@@ -54,6 +54,19 @@ def targets_of(graphs: Sequence[ClaimGraph], response: str, gold: Gold) -> list[
     if is_located(gold):
         return _from_edges(graphs, [edge for edge in gold.edges or () if edge.label != "supported"])
     return [_uniform(graph, Target.SUSPECT) for graph in graphs]
+
+
+def route_targets(alignment: Alignment, own: Targets) -> Iterator[tuple[Alignment, Targets]]:
+    """Label the masked pairs of a sentence about a graph, where its own labels settle them."""
+    for edges, routes, is_whole, _ in alignment.groundings:
+        targets = {own.edges[place] for place in edges}
+        if len(routes) == 1 and not any(own.edges):
+            target = Target.SUPPORTED
+        elif is_whole and targets & {Target.CONTRADICTED, Target.UNSUPPORTED, Target.WRONG}:
+            target = Target.WRONG
+        else:
+            continue
+        yield from ((each.masked, _uniform(each.masked.claims, target)) for each in routes)
 
 
 def _uniform(graph: ClaimGraph, target: Target) -> Targets:

@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 from zlib import crc32
 
@@ -13,6 +14,7 @@ from .accounts import account_rows
 from .examples import LabelledSet
 from .generated import generated_rows
 from .located import with_located_faults
+from .scene_rows import JOBS
 from .splices import spliced_rows
 from .strays import stray_rows
 from .workplace import workplace_rows
@@ -23,35 +25,36 @@ Sets = Iterable[tuple[str, list[Labelled]]]
 class Share(NamedTuple):
     weight: float = 1.0
     taken: tuple[float, ...] = (1, 1)
-    """The share of its rows that each pass takes. A pass goes on where the last one stopped."""
+    """The share of its rows that each pass takes. A pass goes on where the last one stopped,
+    and one that has no share here takes the same rows again."""
 
 
-PASSES = 2
+PASSES = 3
 # The sets behind the shipped weights. Those that teach least for their cost are sampled, and crowd
 # and model labels count for less. Any other set is used whole.
 _SHARES = {
     "ragtruth": Share(1.5),
     "ragtruth-qa": Share(1.1, (1, 0.85)),
     "faithjudge": Share(1.1, (0.3, 0.4)),
-    "vitaminc": Share(0.7, (0.4, 0.45)),
-    "infotabs": Share(0.8, (0.2, 0.3)),
-    "summedits": Share(0.9, (0.2, 0.35)),
+    "vitaminc": Share(0.7, (0.4, 0.45, 0.35)),
+    "infotabs": Share(0.8, (0.2, 0.3, 0.22)),
+    "summedits": Share(0.9, (0.2, 0.35, 0.35)),
     "defacto": Share(0.9, (0.65, 0.65)),
     "bump": Share(0.8, (0.55, 0.9)),
     "factcg": Share(0.8, (0.75, 0.8)),
     "qasem": Share(0.6),
     "sgd": Share(1, (0.55, 0.35)),
     "tatqa": Share(0.7, (0.5, 0.35)),
-    "d2t": Share(0.4, (0.1, 0.1)),
+    "d2t": Share(0.4, (0.1, 0.1, 0.2)),
     "quintd-records": Share(0.3, (0.1, 0.1)),
-    "scenes/agents": Share(1, (0.55, 0.45)),
+    "scenes/agents": Share(1, (0.55, 0.45, 0)),
     "scenes/manuals": Share(1, (0.65, 0.4)),
     **{f"scenes/{name}": Share(1, (1, 0.5)) for name in ("graphs", "relations", "roles", "tools")},
-    **{f"scenes/{name}": Share(1, (1, 0.6)) for name in ("articles", "explanations", "scope")},
-    **{
-        f"scenes/{name}": Share(1, (0, 1))
-        for name in ("boxes", "citations", "links", "summaries", "turns", "updates")
-    },
+    "scenes/articles": Share(1, (1, 0.6, 0)),
+    **{f"scenes/{name}": Share(1, (1, 0.6)) for name in ("explanations", "scope")},
+    **{f"scenes/{name}": Share(1, (0, 1, 0)) for name in ("citations", "summaries")},
+    **{f"scenes/{name}": Share(1, (0, 1)) for name in ("boxes", "links", "turns", "updates")},
+    **{name: Share(1, (0, 0, 1)) for name in JOBS},
 }
 _GENERATED_ROWS, _WORKPLACE_ROWS, _SPLICED_ROWS = 675, 500, 1040
 _STRAY_ROWS, _ACCOUNT_ROWS = 330, 120
@@ -108,23 +111,25 @@ def drawn(sets: Iterable[LabelledSet], number: int, seed: int) -> list[LabelledS
     found = []
     for source in sets:
         rows = random.Random(seed).sample(list(source.rows), len(source.rows))
-        taken = _SHARES.get(source.name, Share()).taken
-        start = round(sum(taken[:number]) % 1 * len(rows))
+        *before, share = _SHARES.get(source.name, Share()).taken[: number + 1]
+        start = round(sum(before) % 1 * len(rows))
         rows = rows[start:] + rows[:start]
         if source.name == "faithjudge":  # four in five are faithful, so all of the others are taken
             rows.sort(key=lambda labelled: not labelled.gold.hallucinated)
-        found.append(_arranged(source, rows[: round(taken[number] * len(rows))]))
+        found.append(_arranged(source, rows[: round(share * len(rows))]))
     return found
 
 
 def half_widened(sets: Iterable[LabelledSet]) -> list[LabelledSet]:
-    """Give half of each set's sources the evidence of a second look."""
+    """Give half of each set's sources the evidence of a second look. A job is read both ways."""
 
-    def is_wide(name: str, labelled: Labelled) -> bool:
-        return bool(crc32(source_of(name, labelled).encode()) % 2)
+    def is_read(name: str, wide: bool, labelled: Labelled) -> bool:
+        return name in JOBS or crc32(source_of(name, labelled).encode()) % 2 == wide
 
     return [
-        replace(source, rows=[r for r in source.rows if is_wide(source.name, r) == wide], wide=wide)
+        replace(
+            source, rows=list(filter(partial(is_read, source.name, wide), source.rows)), wide=wide
+        )
         for source in sets
         for wide in (False, True)
     ]
@@ -148,9 +153,12 @@ def split(sets: Sets, seed: int) -> tuple[list[LabelledSet], list[LabelledSet]]:
     return fitted, whole(held_out)
 
 
-def as_one_set(name: str, sets: Iterable[LabelledSet]) -> LabelledSet:
-    """So that many small sets of made rows do not outvote the real ones on a threshold."""
-    return LabelledSet(name, [row for source in sets for row in source.rows[::_ONE_IN]])
+def joined_scenes(sets: Sequence[LabelledSet]) -> list[LabelledSet]:
+    """Make two sets of them, so that they do not outvote the real ones on a threshold."""
+    short = [row for each in sets if each.name not in JOBS for row in each.rows[::_ONE_IN]]
+    jobs = [row for each in sets if each.name in JOBS for row in each.rows]
+    jobs = [row for at, row in enumerate(jobs) if not (row.gold.hallucinated and at % 4)]
+    return [LabelledSet("scenes", short), LabelledSet("jobs", jobs)]
 
 
 def made_sets(fitted: list[LabelledSet], seed: int) -> list[LabelledSet]:

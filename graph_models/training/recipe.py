@@ -11,7 +11,7 @@ from .calibration import calibrate_both_looks
 from .examples import LabelledSet, content_of, digest, prepare
 from .head import add_states, fit_head
 from .loss import bags_of
-from .mixture import PASSES, Sets, as_one_set, drawn, half_widened, made_sets, split, whole
+from .mixture import PASSES, Sets, drawn, half_widened, joined_scenes, made_sets, split, whole
 from .scene_rows import scene_sets
 from .weighing import weighed_bags
 
@@ -27,7 +27,7 @@ def train(sets: Sets, output: Path, work: Path, seed: int, tune: bool) -> None:
     fitted, held_out = parts_of(sets, seed)
     work.mkdir(parents=True, exist_ok=True, mode=0o700)
     if not tune:
-        held_out.append(as_one_set("scenes", split(scene_sets(seed), seed)[1]))
+        held_out += joined_scenes(split(scene_sets(seed), seed)[1])
     prepare(held_out, work)  # now, so that a bad row is found before the long work
     adapters, network = (_tuned if tune else _from_scratch)(fitted, work, seed)
     thresholds = calibrate_both_looks(network, adapters, held_out, work)

@@ -9,15 +9,25 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from networkx import MultiDiGraph
+
 from factcheck.evaluation.gold import Labelled
 from factcheck.inputs.conversation import Message, sources_of
+from factcheck.text.segment import segment
 
 from .marks import mark, marked_row
 
 FOLDER = Path(__file__).with_name("scenes")
+JOBS = [
+    f"scenes/{name}"
+    for name in "answers bookings chains changes desks hearings logs members networks offices "
+    "reports services statements stories webs".split()
+]
+"""The scenes whose references and replies are as long and untidy as real ones."""
 _SLOT = re.compile(r"\[\[(?!\[)(.*?)\]\](?!\])", re.DOTALL)
 _TWIN = re.compile(r"\(\((?!\()(.*?)\)\)(?!\))", re.DOTALL)
 _CONTRADICTED = {"!": True, "?": False}
@@ -27,6 +37,28 @@ _CLUTTERED, _LEADING = 0.35, 0.04
 Line = tuple[str, str]
 
 
+class _PropertyGraph(MultiDiGraph):  # type: ignore[misc]
+    def __repr__(self) -> str:
+        """Prepared rows are stored under a digest of this."""
+        return repr((list(self.nodes(data=True)), list(self.edges(data=True))))
+
+
+@cache
+def _property_graph(lines: tuple[Line, ...]) -> _PropertyGraph:
+    graph = _PropertyGraph()
+    for kind, text in lines:
+        named, brace, rest = text.partition(" {")
+        parts, properties = named.split(" ; "), json.loads(brace + rest or "{}")
+        if kind == "node":
+            graph.add_node(parts[0], **properties | {"labels": parts[1]})
+        elif parts[0] in graph and parts[2] in graph:
+            graph.add_edge(parts[0], parts[2], None, **properties | {"relation": parts[1]})
+        else:
+            raise ValueError(f"An edge joins what is no node: {named!r}")
+    return graph
+
+
+@cache
 def scene_sets(seed: int) -> list[tuple[str, list[Labelled]]]:
     return [(f"scenes/{path.stem}", _rows_in(path, seed)) for path in sorted(FOLDER.glob("*.txt"))]
 
@@ -48,8 +80,15 @@ def _rows_in(path: Path, seed: int) -> list[Labelled]:
             # A question is no evidence, even one that has all the words of its answer.
             if not row.question and "\n" not in row.response and chance.random() < _LEADING:
                 row = replace(row, question=f"Is it true that {row.response.rstrip('.')}?")
+            if gold.spans and f"scenes/{path.stem}" in JOBS:
+                row = replace(row, response=_as_far_as(row.response, gold.spans[-1].end))
             rows.append(Labelled(replace(row, id=f"{path.stem}-{number}-{turn}"), gold))
     return rows
+
+
+def _as_far_as(reply: str, fault: int) -> str:
+    """What follows a wrong sentence is in the right reply too, and may lean on the wrong one."""
+    return reply[: next((each.end for each in segment(reply) if each.end >= fault), None)]
 
 
 def _lines(text: str) -> list[Line]:
@@ -72,9 +111,12 @@ def scene_rows(
 def _replies(before: Sequence[Line], line: str) -> Iterator[Labelled]:
     asked, _, wording = line.replace("\\n", "\n").rpartition(" ?? ")
     for side in range(2 if _TWIN.search(wording) else 1):
-        context, triples, question = _reference([(k, _on_side(text, side)) for k, text in before])
+        lines = [(kind, _on_side(text, side)) for kind, text in before]
+        context, triples, question = _reference(lines)
+        elements = tuple(line for line in lines if line[0] in ("node", "edge"))
         for marked in _versions(wording, side):
             row, gold = marked_row(marked, context or None, triples or None)
+            row = replace(row, kg=_property_graph(elements)) if elements else row
             yield Labelled(replace(row, question=_on_side(asked, side) or question), gold)
 
 
@@ -98,7 +140,7 @@ def _reference(lines: Sequence[Line]) -> tuple[list[Any], list[list[str]], str |
                 messages.append(Message("tool", result, name, arguments))
             case "user" | "assistant":
                 messages.append(Message(kind, text.replace("\\n", "\n"), kind))
-            case "policy" | "reply":
+            case "policy" | "reply" | "node" | "edge":
                 pass
             case _:
                 raise ValueError(f"A scene has a line of unknown kind: {kind[:60]!r}")

@@ -14,8 +14,7 @@ from factcheck.claims.tags import POSSIBLE
 from factcheck.evaluation.gold import Labelled
 from factcheck.system.progress import track
 
-from ..tag_network import TAGS, TagNetwork, UtteranceReader
-from ..workers import on_all_cores
+from ..tag_network import TAGS, TagNetwork, Tokenised, UtteranceReader
 from .adapters import rate_at
 from .tagged_mixture import mixture
 from .tagged_rows import Tagged
@@ -31,8 +30,8 @@ class _Example(NamedTuple):
     """For each token, the tags that are right."""
 
 
-def _example(reader: UtteranceReader, row: Tagged) -> _Example:
-    states, roles, own = reader.read(row.utterance)
+def _example(row: Tagged, tokens: Tokenised, states: Tensor) -> _Example:
+    _, roles, own = tokens
     ends = list(accumulate(len(piece.text) for piece in row.pieces))
     right = [[False] * len(TAGS)] * len(roles)
     for at, (start, _) in own:
@@ -69,7 +68,8 @@ def fit_tagger(
     torch.manual_seed(seed)
     chance, reader = random.Random(seed), UtteranceReader()
     rows = [*written, *mixture(written, sets, chance)]
-    examples = on_all_cores(lambda row: _example(reader, row), rows)
+    read = reader.read([row.utterance for row in rows], lambda _, tokens, states: (tokens, states))
+    examples = [_example(row, *each) for row, each in zip(rows, read, strict=True)]
     batches = list(_batches(examples + examples[: len(written)] * (_WRITTEN_TIMES - 1), chance))
     network = TagNetwork()
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)

@@ -7,9 +7,11 @@ from itertools import groupby
 from ..features import copied_share
 from .examples import Response
 from .loss import Bag, bags_of
+from .scene_rows import JOBS
 
 _MOSTLY_FAITHFUL = 0.7
 _SHORT = 48
+_IN_A_JOB = {True: 1.5, False: 0.6}
 _KEPT_IF_COPIED, _KEPT_IF_NEW = 0.12, 0.7
 
 
@@ -18,6 +20,12 @@ def weighed_bags(responses: Sequence[Response], seed: int) -> Iterator[Bag]:
     for name, own in groupby(responses, lambda response: response.source.name):
         bags = list(bags_of(list(own)))
         faithful = sum(bag.faithful for bag in bags) / max(1, len(bags))
+        if name in JOBS:
+            # Each sentence has a wrong twin here. In a real answer, few sentences are wrong.
+            yield from (
+                bag._replace(weight=bag.weight * _IN_A_JOB[bag.faithful]) for bag in _distinct(bags)
+            )
+            continue
         if name.startswith("scenes/"):
             # Who did what to whom is slow to learn, and the pairs that teach it cost little.
             bags += [bag for bag in bags if bag.tokens <= _SHORT]
@@ -31,6 +39,11 @@ def weighed_bags(responses: Sequence[Response], seed: int) -> Iterator[Bag]:
                 )
         else:
             yield from bags
+
+
+def _distinct(bags: Sequence[Bag]) -> list[Bag]:
+    """A right sentence comes again before each fault, in whichever shard that lies."""
+    return list({bag.graphs[0]["ids"].numpy().tobytes(): bag for bag in bags}.values())
 
 
 def _without_most_copies(bags: Sequence[Bag], chance: random.Random) -> Iterator[Bag]:

@@ -34,7 +34,7 @@ def test_the_encoder_agrees_with_transformers(expected, kind, monkeypatch):
         monkeypatch.setattr(runtime, "_frozen", {})
         monkeypatch.setattr(linear, "packs", lambda dtype: False)
     encoder = Encoder(runtime=best_runtime() if kind == "best" else Runtime())
-    ours = encoder.states(ids)
+    ours = encoder.states([ids])[0]
     tolerance = 0.1 if kind == "best" else 1e-3
     assert (ours.cpu() - states).abs().mean() < tolerance
     assert (encoder.logits(ours).cpu() - logits).abs().max() < 5 * tolerance
@@ -44,7 +44,7 @@ ON_ANOTHER_CPU = """
 from factcheck.graph_models.encoder import Encoder, load_tokenizer
 encoder = Encoder()
 ids = load_tokenizer().encode("Crew 2 painted the bridge.", "Crew 2 painted a tunnel.").ids
-print(encoder.fingerprint.split(maxsplit=1)[1], float(encoder.logits(encoder.states(ids))[0]))
+print(encoder.fingerprint.split(maxsplit=1)[1], float(encoder.logits(encoder.states([ids])[0])[0]))
 """
 
 
@@ -56,7 +56,9 @@ def test_a_cpu_without_vnni_multiplies_bytes_too():
     encoder = Encoder(runtime=Runtime())
     ids = load_tokenizer().encode("Crew 2 painted the bridge.", "Crew 2 painted a tunnel.").ids
     assert kind == ["int8", "float32"]
-    assert float(logit) == pytest.approx(float(encoder.logits(encoder.states(ids))[0]), abs=0.5)
+    assert float(logit) == pytest.approx(
+        float(encoder.logits(encoder.states([ids])[0])[0]), abs=0.5
+    )
 
 
 def gone(*arguments):
@@ -83,7 +85,7 @@ def test_the_conversion_is_cached_and_the_cache_is_never_needed(tmp_path, monkey
 
     def states():
         monkeypatch.setattr(runtime, "_frozen", {})  # as in a new process
-        return Encoder(layers=6).states(ids)
+        return Encoder(layers=2).states([ids])[0]
 
     unwritable = states()
     (tmp_path / "cache").mkdir()

@@ -6,6 +6,7 @@ import sqlite3
 import weakref
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import groupby, islice
 from operator import itemgetter
 from threading import Lock
@@ -66,6 +67,7 @@ class Catalog(Protocol):
     def weigh(self, terms: Collection[str]) -> Mapping[str, float]: ...
 
 
+@lru_cache(maxsize=65_536)
 def key_of(name: str) -> str:
     return " ".join(fold(word).removesuffix("'s") for word in WORD.findall(name))
 
@@ -109,8 +111,12 @@ class SqliteCatalog:
     def find(self, names: Collection[str]) -> Mapping[str, Namesakes]:
         found = {}
         query = "SELECT partial, node FROM keys WHERE key = ? ORDER BY partial, node LIMIT ?"
+        # Most runs of words are no name, and one query finds that of them all.
+        keys = json.dumps([key_of(name) for name in names])
+        held = "SELECT value FROM json_each(?) WHERE value IN (SELECT keys.key FROM keys)"
+        known = {key for (key,) in self._rows(held, keys)}
         for name in names:
-            rows = self._rows(query, key_of(name), MAX_NAMESAKES)
+            rows = self._rows(query, key_of(name), MAX_NAMESAKES) if key_of(name) in known else []
             if not rows and name.isupper():
                 rows = self._rows(query, name.replace(".", ""), MAX_NAMESAKES)
             if rows:

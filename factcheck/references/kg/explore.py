@@ -21,6 +21,7 @@ _YEAR = re.compile(r"(?<![\d.,])\d{4}(?![\d.,])")
 _MIDDLES = 40
 _PATHS_PER_PAIR = 3
 _CLIMB = 6
+_WHOLE = 50_000  # triples, with the nodes that hold edges' properties
 
 
 class Explorer:
@@ -41,7 +42,7 @@ class Explorer:
 
     def everything(self) -> list[Statement]:
         return sorted(
-            self._reader.read(self._triples([Pattern(None, None, None, 5000)])), key=_content
+            self._reader.read(self._triples([Pattern(None, None, None, _WHOLE)])), key=_content
         )
 
     def same_as(self, nodes: Collection[str]) -> dict[str, str]:

@@ -79,7 +79,7 @@ def candidates_of(
         if statement.ended:
             text = text.replace(" is ", " was ", 1)
         notes = [
-            f"{relations[t.relation].words}: {value_of(t, as_written)}"
+            ": ".join(move_unit(relations[t.relation].words, value_of(t, as_written)))
             for t in statement.qualifiers
             if not _is_long(t)
         ]

@@ -45,7 +45,7 @@ def _other_number(name: str) -> list[str]:
 
 
 def _find(names: Collection[str], catalog: Catalog) -> dict[str, Namesakes]:
-    """A common noun links in either number. "Williams" is not William."""
+    """A common noun links in either number, as do "Battery Packs". "Williams" is not William."""
     others = {name: _other_number(name) for name in names}
     found = dict(catalog.find({*names, *chain.from_iterable(others.values())}))
     inflected = {
@@ -58,7 +58,9 @@ def _find(names: Collection[str], catalog: Catalog) -> dict[str, Namesakes]:
     return found | {
         name: each
         for name, each in inflected.items()
-        if name.islower() or labels.get(each.entities[0], [""])[0].islower()
+        if name.islower()
+        or (" " in name and name.endswith("s"))
+        or labels.get(each.entities[0], [""])[0].islower()
     }
 
 

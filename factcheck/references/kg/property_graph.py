@@ -213,6 +213,8 @@ class _Graph:
             if alias not in ("", name):
                 yield Triple(node.id, "alias", alias, literal=True)
         yield from (Triple(node.id, TYPE, kind) for kind in dict.fromkeys(types))
+        if "title" in properties:  # beside a name, it is a job or a work, and no second name
+            properties["has title"] = properties.pop("title")
         for key, values in properties.items():
             yield from (Triple(node.id, key, value, literal=True) for value in values)
 

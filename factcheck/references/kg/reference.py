@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations, islice, permutations
 from typing import NamedTuple
 
 from ...text.rewrite import overlap
 from ...text.terms import NEGATION, terms_of
 from ...types import Link, Query, Reference, Retrieval
+from ...values import find_values
 from .catalog import Catalog
 from .choosing import Chooser, spelt_alike
 from .denials import denials
@@ -19,14 +20,15 @@ from .linking import Mention, find_mentions
 from .mapping import GraphMapping
 from .neighbours import Neighbours
 from .schema import Schema
+from .search import MAX_SEARCHED, FactSearch
 from .statements import Statement
 from .store import Store, Triple
-from .vocabulary import TYPE
+from .vocabulary import TYPE, property_of
 
 _SMALL_GRAPH = 48
 _VALUES_PER_RELATION = 4
 _MAX_ENTITIES = 10
-_DESCRIBED, _THIRDS = 3, 2
+_DESCRIBED, _THIRDS, _TOPICS = 3, 2, 3
 _DIRECT, _ON_PATH, _OWN = 1.5, 0.6, 0.2
 
 
@@ -77,8 +79,16 @@ class GraphReference(Reference):
         ]
         mentions = self._chooser.among_namesakes(mentions, earlier, statement, background)
         linked = {node for mention in mentions for node in mention.entities}
-        topics = [node for node in earlier if same_as.get(node, node) not in linked][:2]
+        topics = [node for node in earlier if same_as.get(node, node) not in linked][:_TOPICS]
         return Links(mentions, topics, {node: to for node, to in same_as.items() if to in linked})
+
+    @cached_property
+    def _search(self) -> FactSearch | None:
+        if self._size is None or not _SMALL_GRAPH < self._size <= MAX_SEARCHED:
+            return None
+        if any(map(property_of, self.catalog.relations())):
+            return None  # a Wikibase's dump reads as its service does, which is never read whole
+        return FactSearch(self.explorer.everything(), self.catalog, self.schema)
 
     def _retrieve(self, query: Query) -> Retrieval:
         mentions, topics, same_as = self.link(query.statement, query.background)
@@ -104,6 +114,9 @@ class GraphReference(Reference):
             offers += [Offer(each, 0.0) for each in merged(self.explorer.everything())]
         else:
             offers = _to_the_point(offers, linked)
+            if self._search and (len(linked) < 2 or find_values(query.statement)):
+                found = merged(self._search.find(query))
+                offers = _to_the_point([*offers, *(Offer(each, 0.0) for each in found)], linked)
         compatible = self._compatible(around, list(written))
         names = {node: each.text for node, each in written.items() if len(each.entities) == 1}
         candidates = candidates_of(
@@ -115,6 +128,7 @@ class GraphReference(Reference):
             each
             for each in mentions
             if each.entities[1:] and Link(each.span, each.entities) in links
+            if not (each.partial and each.text in query.question)  # then the asker knows which
         ]
         return Retrieval(
             candidates,
@@ -137,7 +151,7 @@ class GraphReference(Reference):
             subject, relation, value = statement.triple[:3]
             if subject in entities and value in entities:
                 joined |= {(subject, value), (value, subject)}
-                priority = _DIRECT if subject in linked or value in linked else 0.0
+                priority = _DIRECT if subject in linked or value in linked else _OWN
                 yield Offer(statement, priority)
                 yield from (Offer(each, priority) for each in self._implied(statement))
                 continue

@@ -87,6 +87,8 @@ def relation_words(name: str) -> str:
 def triple_sentence(subject: str, relation: str, value: str, is_attribute: bool = False) -> str:
     words = relation.split() or [""]
     first, last = words[0], words[-1]
+    if first.endswith("ly") and words[1:] and words[1].endswith("ed") and last != "by":
+        return f"{subject} {relation} {value}."  # "formerly worked for"
     participle = first.endswith("ed") and first not in ("speed", "breed", "seed", "bed")
     if first in _AUXILIARIES:
         return f"{subject} {relation} {value}".rstrip() + "."

@@ -1,0 +1,49 @@
+"""Telling which of a folder's files a sentence is about, where each has a subject of its own."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..text.terms import WORD, term_of, terms_of
+from ..types import Fact, Query
+from ..values.parse import FILE_NAME
+from .postings import Postings
+
+_TITLE = 80  # characters
+
+
+class FileSubjects:
+    """A subject is a word of a file's name or title that no file without it there ever uses."""
+
+    def __init__(self, facts: Sequence[Fact], postings: Postings) -> None:
+        self._postings = postings
+        self._titled: defaultdict[str, list[int]] = defaultdict(list)
+        numbers: dict[str, int] = {}
+        for fact in facts:
+            if fact.source not in numbers:
+                numbers[fact.source] = len(numbers)
+                self._note(fact, numbers[fact.source])
+        self._files = np.fromiter((numbers[fact.source] for fact in facts), np.int32)
+
+    def _note(self, first: Fact, number: int) -> None:
+        name = FILE_NAME.fullmatch(first.source.replace("\\", "/").rpartition("/")[2])
+        if name and first.kind == "passage":
+            title = f"{name[0].rpartition('.')[0]} {(first.lead or first.reading)[:_TITLE]}"
+            for term in filter(str.isalpha, set(terms_of(title))):
+                self._titled[term].append(number)
+
+    def beside_the_point(self, query: Query) -> NDArray[np.bool_] | None:
+        """Mark the facts of files about something other than what the text names."""
+        for text in (query.statement, f"{query.before} {query.question}", query.background):
+            names = {term_of(word) for word in WORD.findall(text) if word[0].isupper()}
+            meant = [self._titled[name] for name in names if name and self._is_a_subject(name)]
+            if meant:
+                return ~np.isin(self._files, np.concatenate(meant))
+        return None
+
+    def _is_a_subject(self, term: str) -> bool:
+        if term not in self._titled:
+            return False
+        return bool(np.isin(self._files[self._postings.holders(term)], self._titled[term]).all())
