@@ -103,7 +103,7 @@ def grapheval() -> Detector:
         claims = triples_of.check(row.response, context="None.", question=row.question).claims
         texts = [f"{each.subject} {each.relation} {each.object}" for each in claims[:cores]]
         start = time.perf_counter()
-        pairs = [tokenizer.encode(_premise(row), text).ids for text in texts]
+        pairs = [[tokenizer.encode(_premise(row), text).ids] for text in texts]
         ours("workers").on_all_cores(torch.inference_mode()(encoder.states), pairs)
         return (time.perf_counter() - start) * -(-len(claims) // cores)
 

@@ -12,6 +12,8 @@ from .values import Comparison, Value
 
 Verdict = Literal["supported", "contradicted", "unsupported"]
 Role = Literal["context", "system", "tool", "user", "assistant"]
+TYPE_WORDS = ("type", "instance of")
+"""How a graph's relation reads when it says what kind of thing its subject is."""
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ class Fact:
 
     @property
     def gives_a_type(self) -> bool:
-        return bool(self.triple and self.triple[1] in ("type", "instance of"))
+        return bool(self.triple and self.triple[1] in TYPE_WORDS)
 
 
 @dataclass(frozen=True, eq=False)

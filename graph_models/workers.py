@@ -21,10 +21,15 @@ Result = TypeVar("Result")
 
 
 @cache
+def _thread_count() -> int:
+    return min(torch.get_num_threads(), usable_cores())
+
+
+@cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """Start the threads of this `process`: those of a parent do not survive a fork."""
     own_setting = torch.get_num_threads()
-    count = min(own_setting, usable_cores())
+    count = _thread_count()
     all_started = Barrier(count)
 
     def use_one_core(_: int) -> None:
@@ -60,7 +65,7 @@ def in_packs(
 ) -> list[Result]:
     """As `on_all_cores`, but small items go together, up to `limit` or to a core's fair share."""
     sizes = list(map(size, items))
-    limit = min(limit, math.ceil(sum(sizes) / usable_cores()))
+    limit = min(limit, math.ceil(sum(sizes) / _thread_count()))
     packs: list[list[int]] = []
     room = 0
     for index in sorted(range(len(items)), key=lambda index: -sizes[index]):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..text.terms import FUNCTION_WORDS
-from ..types import Computation, Fact, Item, Table
+from ..types import TYPE_WORDS, Computation, Fact, Item, Table
 from .arithmetic import agrees
 from .clauses import enumerations
 from .figures import Terms, Wording, computed_fact, counts_things, in_a_row, label_terms
@@ -23,7 +23,7 @@ _SAYS_NOTHING = _ANY_RESULT | label_terms(
     "separate distinct available just offer contain comprise consist now like interest suit "
     "not no non without still many"
 )
-_KINDS = ("type", "instance of", "category", "kind")
+_KINDS = (*TYPE_WORDS, "category", "kind")
 _LIKELY_SHARE, _SURE_SHARE = 0.55, 0.75
 # A list whose members are what the noun says ties with one whose relation is named, and leads it.
 _BY_KIND, _TIE = 1.12, 0.15
@@ -107,7 +107,7 @@ def _stated(table: Table, words: str) -> str:
 
 def _called(items: Sequence[Item], noun: str) -> str:
     """Use the claim's noun unless the reference has its own. The model says if they agree."""
-    kinds = [{e.text for e in item.entries if e.column in _KINDS[:2]} for item in items[:50]]
+    kinds = [{e.text for e in item.entries if e.column in TYPE_WORDS} for item in items[:50]]
     shared = sorted(set.intersection(*kinds)) if kinds else []
     is_same = any(label_terms(kind) & label_terms(noun) for kind in shared)
     return noun if is_same or not shared else f"{shared[0].lower().removesuffix('s')}s"

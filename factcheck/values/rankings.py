@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..text.rewrite import Span, hull, overlap
-from ..types import Computation, Entry, Table
+from ..types import TYPE_WORDS, Computation, Entry, Table
 from .figures import (
     Figure,
     Terms,
@@ -61,7 +61,7 @@ def _series(table: Table, wording: Wording, subject: Terms) -> Iterator[_Series]
     if not table.is_whole or (
         table.link
         and not label_terms(table.link[0] + table.link[2]) & wording.terms
-        and table.link[1] not in ("type", "instance of")
+        and table.link[1] not in TYPE_WORDS
     ):
         return
     names = (label_terms(item.name) for item in table.items)

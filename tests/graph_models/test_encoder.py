@@ -117,5 +117,43 @@ def test_checked_text_cannot_pose_as_a_separator():
 
 def test_threads_stay_within_the_cpu_limit(monkeypatch):
     monkeypatch.setattr(workers, "usable_cores", lambda: 1)
+    monkeypatch.setattr(workers, "_thread_count", workers._thread_count.__wrapped__)
     with workers._pool.__wrapped__(0) as pool:
         assert len(set(pool.map(lambda _: time.sleep(0.01) or get_ident(), range(8)))) == 1
+
+
+def crews(count):
+    premise = " ".join(f"Crew {n} painted the bridge." for n in range(count))
+    return load_tokenizer().encode(
+        f"{premise} Ada owns a red kayak. {premise}", "Ada's kayak is red."
+    )
+
+
+def test_pruning_keeps_the_sentence_and_the_evidence_that_bears_on_it():
+    pair = crews(30)
+    (states,) = Encoder(prunes=True).states([pair.ids])
+    kept = states.abs().sum(1) > 0
+    assert kept.sum() < len(kept) / 3
+    assert kept[0] and kept[pair.ids.index(2) :].all()
+    assert kept[pair.tokens.index("▁kayak")]
+
+
+def test_a_short_pair_is_not_pruned():
+    ids = load_tokenizer().encode("It rained all day.", "It was wet.").ids
+    assert torch.equal(Encoder(prunes=True).states([ids])[0], Encoder().states([ids])[0])
+
+
+@needs_bytes
+def test_a_pairs_states_are_the_same_in_any_pack():
+    encoder, pairs = Encoder(prunes=True), [crews(count).ids for count in (0, 1, 9, 2)]
+    packed = workers.on_all_cores(encoder.states, [pairs])[0]
+    alone = workers.on_all_cores(lambda ids: encoder.states([ids])[0], pairs)
+    assert all(map(torch.equal, packed, alone))
+
+
+def test_packs_keep_the_order_and_the_limit():
+    sizes = [5, 40, 7, 300, 9, 60, 3]
+    packs = workers.in_packs(lambda pack: [(each, pack) for each in pack], sizes, int, 64)
+    assert [each for each, _ in packs] == sizes
+    assert all(sum(pack) <= 64 or len(pack) == 1 for _, pack in packs)
+    assert any(len(pack) > 1 for _, pack in packs)

@@ -22,7 +22,7 @@ from PIL import Image
 
 import factcheck
 from factcheck.cli.inventory import holds_documents, inventory
-from factcheck.references import office, pdf
+from factcheck.references import office, pdf, pdf_layout
 from factcheck.references.documents import read_document
 from factcheck.references.hypertext import html_blocks
 from factcheck.references.loading import file_facts
@@ -303,3 +303,24 @@ def test_the_libraries_load_only_when_they_are_used():
     names = {"bs4", "lxml", "mammoth", "openpyxl", "pdfplumber", "pptx", "pypdfium2", "yaml"}
     code = f"import sys, factcheck.cli; assert not {names} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_header_over_two_columns_does_not_run_them_together():
+    def line(top, *cells):
+        words = [pdf_layout.Word(t, pdf_layout.Box(a, top, b, top + 9), False) for t, a, b in cells]
+        return pdf_layout.lay_out(1, 800, words, [], False).parts[0]
+
+    def figures(*texts):
+        return [
+            (text, left, left + 30) for text, left in zip(texts, (150, 210, 270, 330), strict=True)
+        ]
+
+    lines = [
+        line(0, ("Revenue", 170, 215), ("Operating-income", 235, 335)),
+        line(14, *figures("2031", "2030", "2031", "2030")),
+        line(28, ("Ports", 20, 60), *figures("468", "431", "66", "68")),
+        line(42, ("Tugs", 20, 60), *figures("251", "209", "57", "43")),
+    ]
+    (grid,) = pdf_layout.with_unruled_tables(lines)
+    assert grid.rows[0] == ["", "Revenue", "Revenue", "Operating-income", "Operating-income"]
+    assert grid.rows[2] == ["Ports", "468", "431", "66", "68"]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from ...text.rewrite import overlap
 from ...text.terms import fold, terms_of
-from ...types import Link
+from ...types import TYPE_WORDS, Link
 from ..index import index_terms
 from .catalog import Catalog
 from .explore import Explorer
@@ -98,8 +98,7 @@ class Chooser:
         kinds = [
             triple
             for triple in facts
-            if triple.relation == TYPE
-            or relations[triple.relation].words in ("type", "instance of")
+            if triple.relation == TYPE or relations[triple.relation].words in TYPE_WORDS
         ]
         names = self._catalog.names({triple.object for triple in kinds})
         return {

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from ...types import Entry, Fact, Item, Table
+from ...types import TYPE_WORDS, Entry, Fact, Item, Table
 from ...values.clauses import sole_value
 from ...values.labels import move_unit
 from .catalog import Catalog
@@ -22,7 +22,6 @@ _RELATIONS = 24
 _DESCRIBED = 400  # neighbours whose own facts are fetched, in all
 _ITEMS_DESCRIBED = 20  # in a Wikibase, where each is read whole
 _FACTS_EACH = 60
-_KINDS = ("type", "instance of")
 
 Group = tuple[str, str, bool]
 """An entity, a relation, and whether the entity is its subject."""
@@ -47,7 +46,7 @@ class Neighbours:
             (triple.object, relation, False)
             for (_, relation, outgoing), triples in groups.items()
             for triple in triples[:2]
-            if outgoing and words[relation].words in _KINDS
+            if outgoing and words[relation].words in TYPE_WORDS
             if not (triple.literal or self._reader.is_item(triple.object))
         }
         groups |= self._fetch(sorted(kinds))

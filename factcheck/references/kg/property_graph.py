@@ -41,6 +41,7 @@ _RAG_BOOKKEEPING = frozenset(
     "frequency degree source_degree target_degree combined_degree rank weight order x y".split()
 )
 _OPAQUE = re.compile(r"n?\d+|[\da-f:-]{32,}")
+_A_NAME = re.compile(r"[^\W\d_]+\.? [^\W\d_]")
 _GEPHI_TYPES = ("Directed", "Undirected", "undirected")  # DIRECTED is what a director did
 _UNTYPED = "linked to"
 _SAMPLE = 500
@@ -180,20 +181,22 @@ class _Graph:
         keys = {self._key(key): key for key in reversed(properties)}
         return next((properties.pop(keys[key]) for key in wanted if key in keys), [])
 
-    def _take_names(self, properties: dict[str, list[str]]) -> list[str]:
+    def _take_names(self, properties: dict[str, list[str]], is_named: bool) -> list[str]:
         chosen = map(self._key, self._mapping.label_properties)
         if names := self._take(properties, [*chosen, *self._name_keys[:4]]):
             return names
         # Beside a first and a last name, a title is a job.
         if {*map(self._key, properties)} >= {*_NAME_PARTS}:
             return [" ".join(self._take(properties, [part])[0] for part in _NAME_PARTS)]
+        if is_named:  # and so it is beside an id such as "Ada Roe"
+            return self._take(properties, self._name_keys[5:])
         others = [key for key in map(self._key, properties) if key.endswith("_name")]
         return self._take(properties, [*self._name_keys[4:], *others])
 
     def node(self, node: Node) -> Iterator[Triple]:
         require_whole_characters("".join([node.id, *node.types]), node.place)
         properties = self._properties(node)
-        names = self._take_names(properties)
+        names = self._take_names(properties, node.is_named_by_id and bool(_A_NAME.match(node.id)))
         types = [*node.types] or self._take(properties, _TYPE_KEYS)
         types += [label for label in self._take(properties, ["label"]) if label not in names]
         types = [each for kind in types for each in _types_in(kind)]

@@ -5,6 +5,7 @@ from decimal import Decimal
 from urllib.parse import unquote
 
 from ...text.terms import words_of_key
+from ...types import TYPE_WORDS
 from ...values.calendar import MONTHS
 from ...values.spelling import spell_out
 
@@ -92,7 +93,7 @@ def triple_sentence(subject: str, relation: str, value: str, is_attribute: bool 
     participle = first.endswith("ed") and first not in ("speed", "breed", "seed", "bed")
     if first in _AUXILIARIES:
         return f"{subject} {relation} {value}".rstrip() + "."
-    if relation in ("type", "instance of"):
+    if relation in TYPE_WORDS:
         return f"{subject} is a {value}."
     if participle and (last in _PREPOSITIONS or words[1:2] == ["in"]):
         return f"{subject} is {relation} {value}."
