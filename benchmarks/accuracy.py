@@ -40,8 +40,9 @@ def variants(options: argparse.Namespace) -> dict[str, Checker]:
         return {options.scorer: Checker(extractor=options.extractor, scorer=options.scorer)}
     gnn: Any = import_module("factcheck.graph_models.gnn")
     shipped = gnn.GNNScorer()
-    states = lru_cache(maxsize=1000)(shipped.encoder.states)
-    shipped.encoder.states = lambda ids: states(tuple(ids))
+    encode = shipped.encoder.states
+    states = lru_cache(maxsize=1000)(lambda ids: encode([ids])[0])
+    shipped.encoder.states = lambda pairs: [states(tuple(ids)) for ids in pairs]
     scorers = {"gnn": shipped} | {path.stem: gnn.GNNScorer(path) for path in options.ablation}
     for scorer in scorers.values():
         scorer.encoder = shipped.encoder

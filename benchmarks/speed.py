@@ -160,23 +160,23 @@ def encoder_rate() -> str:
     )
 
 
-def main(path: Path, count: int) -> None:
+def main(path: Path, count: int, against: Sequence[str] | None) -> None:
     from peers import DETECTORS
 
     distinct = list({ascii(row.context): row for row in read_rows(path)}.values())
     count = min(count, len(distinct))
     rows = [distinct[index * len(distinct) // count] for index in range(count)]
-    runners = {name: Runner(name) for name in DETECTORS}
+    runners = {name: Runner(name) for name in [OURS, *(against or list(DETECTORS)[1:])]}
     with tempfile.TemporaryDirectory() as folder:
-        for part in (side_by_side(runners, rows, Path(folder)), scaling(runners, rows)):
-            for line in part:
-                print(line, flush=True)
-        print(cold_start(Path(folder)), encoder_rate(), sep="\n")
+        print(*side_by_side(runners, rows, Path(folder)), sep="\n", flush=True)
+        if not against:
+            print(*scaling(runners, rows), cold_start(Path(folder)), encoder_rate(), sep="\n")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", type=Path)
-    parser.add_argument("--count", type=int, default=40, help="rows, each with its own reference")
+    parser.add_argument("--count", type=int, default=100, help="rows, each with its own reference")
+    parser.add_argument("--against", nargs="+", help="time only these peers, and nothing else")
     options = parser.parse_args()
-    main(options.rows, options.count)
+    main(options.rows, options.count, options.against)

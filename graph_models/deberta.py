@@ -137,7 +137,8 @@ class Layer:
         shares = scores.softmax(-1)
         if watcher:
             watcher(shares.detach()[:, : length - padding, : length - padding])
-        return (shares @ values).transpose(0, 1).reshape(length, WIDTH)
+        attended: Tensor = shares @ values
+        return attended.transpose(0, 1).reshape(length, WIDTH)
 
     def after_attention(self, states: Tensor, attended: Tensor) -> Tensor:
         states = self._attention_norm(states + self.maps["merge"](attended))

@@ -46,11 +46,12 @@ def passage_facts(text: str, source: str) -> Iterator[Fact]:
     # Blanked, not cut, so that the offsets of evidence still fit the passage.
     blanks = [Edit(start, end, "\n" * (end - start)) for (start, end), _ in blocks]
     prose = _STRUCK.sub(lambda struck: " " * len(struck[0]), Rewrite(text, blanks).text)
+    has_struck = "~~" in text
     before: Fact | None = None
     for fact in _prose_facts(prose, source):
         while blocks and fact.span and blocks[0][0] < fact.span:
             yield from _block_facts(blocks.popleft()[1], before, source)
-        yield replace(fact, text=text[slice(*fact.span)]) if fact.span and "~~" in text else fact
+        yield replace(fact, text=text[slice(*fact.span)]) if fact.span and has_struck else fact
         before = fact
     for _, records in blocks:
         yield from _block_facts(records, before, source)

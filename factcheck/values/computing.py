@@ -21,7 +21,7 @@ from .figures import Wording, computed_fact, counts_things, label_terms, wording
 from .following import following
 from .formulas import cues_in, is_multiplier, operations_for
 from .kinds import SIDE, Date, Quantity
-from .operands import borne_out, named_operands, quoted_operands, supposed_operands
+from .operands import Operand, borne_out, named_operands, quoted_operands, supposed_operands
 from .orders import comparisons
 from .parse import find_values
 from .qualifiers import MOVES
@@ -100,32 +100,38 @@ def compute(
         if not any(overlap(each.span, other.span) for other in found):
             found.append(each)
     # Twice, since "£24 more (£6 a day)" works the first out from the second.
-    for claimed in 2 * list(_unexplained(query.statement, sentence, values)):
+    for claimed, wording in 2 * list(_unexplained(query, sentence, values)):
         own = [each for each in found if overlap(each.span, claimed.span)]
-        if not any(each.outcome == "agrees" for each in own):
-            wording = wording_of(query.statement, claimed.span, sentence, query.question)
+        if all(_is_only_about_its_size(each, claimed) for each in own):
             others = [each for each in values if each.value is not claimed]
             given = [*query.borne_out, *borne_out(others, material.evidence, found)]
+            named: list[Operand] = []
             # Against a formula that the words chose, only the response's own operands count.
-            is_refuted = any(each.outcome == "differs" for each in own)
-            named = named_operands(wording, material.tables, material.evidence, given)
-            named = [] if is_refuted else [*supposed_operands(query.question), *named]
+            if not any(each.outcome == "differs" for each in own):
+                named += supposed_operands(query.question)
+                named += named_operands(wording, material.tables, material.evidence, given)
             if step := following(claimed, wording, quoted_operands(given), named):
                 found = [*(each for each in found if each not in own), step]
     return tuple(found)
 
 
-def _unexplained(statement: str, sentence: str, values: Sequence[Comparison]) -> Iterator[Quantity]:
+def _is_only_about_its_size(result: Computation, claimed: Quantity) -> bool:
+    """A wrong "more" or a wrong superlative around an amount stays wrong, whatever gives that."""
+    is_the_wrong_way = result.outcome == "differs" and not result.correction
+    return result.span == claimed.span and result.outcome != "agrees" and not is_the_wrong_way
+
+
+def _unexplained(
+    query: Query, sentence: str, values: Sequence[Comparison]
+) -> Iterator[tuple[Quantity, Wording]]:
     """Yield the sentence's own amounts that the evidence lacks, but for an equation's results."""
-    for each in values:
-        value = each.value
-        is_missing = each.status not in ("equal", "elsewhere") and value.text in sentence
-        if isinstance(value, Quantity) and is_missing and not (value.ordinal or value.range_end):
-            is_equated = statement[: value.span[0]].rstrip().endswith("=")
-            if not is_equated and not _is_a_name(
-                value, statement, wording_of(statement, value.span, sentence, "")
-            ):
-                yield value
+    statement = query.statement
+    for value in (each.value for each in values if each.status not in ("equal", "elsewhere")):
+        is_own = value.text in sentence and not statement[: value.span[0]].rstrip().endswith("=")
+        if isinstance(value, Quantity) and is_own and not (value.ordinal or value.range_end):
+            wording = wording_of(statement, value.span, sentence, query.question)
+            if not _is_a_name(value, statement, wording):
+                yield value, wording
 
 
 def _computations(
