@@ -107,4 +107,6 @@ def _split_subject(question: Doc, auxiliary: Token) -> tuple[str, str]:
         # The parser often reads "the bridge carry trains" as one noun phrase.
         nouns = [w.i + 1 for w in question[start:] if w.pos_ == "PROPN" or w.tag_ == "PRP"]
         end = nouns[-1] if nouns and nouns[-1] < end else min(start + 2, end - 1)
+    elif end == len(question) > start + 1 and auxiliary.i == 0:
+        end -= 1  # it reads the "shipping free" of "Is shipping free?" so too
     return question[start:end].text, question[end:].text

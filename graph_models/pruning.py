@@ -14,7 +14,8 @@ from .deberta import LENGTH_STEP, WIDTH, Layer, through
 
 _CUTS = {2: 1.0, 4: 0.7, 6: 0.5}
 """The share of a pair's allowance of evidence tokens that goes into each of these layers."""
-_LEAST_ALLOWANCE, _OF_THE_EVIDENCE = 40, 0.25
+# With much less, the judge loses the far exception and the look-alike item.
+_LEAST_ALLOWANCE, _OF_THE_EVIDENCE = 160, 0.25
 _NEIGHBOURS = 4  # a word says little without those around it
 
 

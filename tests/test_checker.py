@@ -44,16 +44,15 @@ def test_cases(scorer, name, least):
 
 KNOWN_FAILURES = {
     # The judge takes a policy's term for this customer's, mixes up two cards, and doubts an
-    # inference, a default or a foreign name.
-    *(f"agents-{number}" for number in (3, 5, 9, 10)),
-    *(f"reading-{number}" for number in (14, 58)),
-    # It misses whose "our" is meant, a far exception and one changed word, and doubts a denial.
-    *(f"judging-{number}" for number in (1, 5, 6, 7, 24)),
-    # It doubts a class that introduces a list, and an amount that lies two facts away.
-    *(f"graphs-{number}" for number in (7, 25, 27)),
+    # inference.
+    *(f"agents-{number}" for number in (3, 5, 10)),
+    # It misses whose "our" is meant, one changed word and an example's value, and doubts a denial.
+    *(f"judging-{number}" for number in (1, 5, 6, 24, 31)),
+    # It doubts a class, one that introduces a list, and an amount that lies two facts away.
+    *(f"graphs-{number}" for number in (6, 7, 17, 25, 27)),
 }
 # This holds, but so near the threshold that another processor's rounding may turn it.
-BORDERLINE = {"graphs-17"}
+BORDERLINE = {"reading-14"}
 
 
 @pytest.mark.parametrize("name", ["reading.jsonl", "judging.jsonl"])

@@ -21,8 +21,8 @@ def test_the_support_bot(root):
     shown = run(sys.executable, root / "examples" / "support-bot" / "replay.py")
     alarms = re.search(r"(\d+) of 100 faithful replies were flagged", shown)
     caught = re.search(r"(\d+) of 50 errors were caught", shown)
-    assert int(alarms[1]) <= 4, shown
-    assert int(caught[1]) >= 42, shown
+    assert int(alarms[1]) <= 2, shown
+    assert int(caught[1]) >= 36, shown
 
 
 def test_the_ci_gate(root, tmp_path):

@@ -130,7 +130,7 @@ def crews(count):
 
 
 def test_pruning_keeps_the_sentence_and_the_evidence_that_bears_on_it():
-    pair = crews(30)
+    pair = crews(50)
     (states,) = Encoder(prunes=True).states([pair.ids])
     kept = states.abs().sum(1) > 0
     assert kept.sum() < len(kept) / 3
@@ -145,7 +145,7 @@ def test_a_short_pair_is_not_pruned():
 
 @needs_bytes
 def test_a_pairs_states_are_the_same_in_any_pack():
-    encoder, pairs = Encoder(prunes=True), [crews(count).ids for count in (0, 1, 9, 2)]
+    encoder, pairs = Encoder(prunes=True), [crews(count).ids for count in (0, 1, 19, 2)]
     packed = workers.on_all_cores(encoder.states, [pairs])[0]
     alone = workers.on_all_cores(lambda ids: encoder.states([ids])[0], pairs)
     assert all(map(torch.equal, packed, alone))
