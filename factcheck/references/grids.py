@@ -9,13 +9,16 @@ from ..text.rewrite import Rewrite
 from ..types import Cell, Fact, Row, Sentence
 from ..values import Date, find_values
 from ..values.labels import scale_in
+from ..values.qualifiers import HEDGE
 
 _AMOUNT = re.compile(
     r"(?P<before>[-−–(]? ?(?P<sign>[A-Z]{0,2}\$|[€£¥₹])? ?[-−–(]?) ?"
     r"(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?) ?"
     r"(?P<share>%?)(?P<closed>\)?) ?(?P<after>%?)"
 )
+_HEDGED = re.compile(rf"({HEDGE})(\S*\d)", re.IGNORECASE | re.VERBOSE)
 _SHARE = re.compile(r"%|\bpercent", re.IGNORECASE)
+_ROW_OF_SHARES = re.compile(r"\(%[^()]*\)$|[ ,]%$")
 # A table's scale is not meant for these.
 _UNSCALED = re.compile(
     r"%|\b(?:percent\w*|per|eps|margin|ratio|life|lives|price|employees|headcount|rank)\b|rates?$",
@@ -72,11 +75,14 @@ def _columns(headers: Sequence[Sequence[str]], width: int) -> tuple[list[str], l
 
 def _read_cell(cell: str, labels: Sequence[str], sign: str, scale: str) -> str:
     """Turn "(8)%" into "-8%", and "12,640" in a table of millions into "$12,640 million"."""
+    if scale and (hedged := _HEDGED.fullmatch(cell)):
+        return hedged[1] + _read_cell(hedged[2], labels, sign, scale)
     amount = _AMOUNT.fullmatch(cell)
     if not amount or not _is_amount(cell) or ("(" in amount["before"]) != bool(amount["closed"]):
         return cell
     minus = "-" * bool(re.search("[-−–(]", amount["before"]))
-    if amount["share"] or amount["after"] or (_SHARE.search(labels[0]) and not amount["sign"]):
+    is_share = _SHARE.search(labels[0]) or _ROW_OF_SHARES.search(labels[1])
+    if amount["share"] or amount["after"] or (is_share and not amount["sign"]):
         return f"{minus}{amount['digits']}%"
     if any(map(_UNSCALED.search, labels)):
         sign = scale = ""

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..system.limits import require_whole_characters
 from ..text.terms import LooseTerm, search_terms, terms_of
 from ..types import Candidate, Fact, Query, Retrieval, Role, Table
-from ..values import find_values
+from ..values import Quantity, find_values
 from ..values.relative import today_in
 from .postings import Postings
 from .record_names import RecordNames
@@ -26,6 +26,7 @@ _HITS = 32
 _BACKGROUND = 0.15
 _FRESH = 0.25  # a reply is mostly about the results that have just come
 _BESIDE_THE_POINT = 0.4  # what a file about something else loses, in priority and of its score
+_LARGE = 100_000
 _TODAY = terms_of("today current now")
 _POINTS_BACK = re.compile(r"\b(?:it|its|he|his|she|her|they|their)\b|^(?:this|these|that)\b", re.I)
 
@@ -49,7 +50,16 @@ def _antecedents(facts: Iterable[Fact]) -> Iterator[tuple[str, ...]]:
 
 
 def _terms(text: str | tuple[str, ...]) -> Collection[str]:
-    return index_terms(text) if isinstance(text, str) else text
+    return index_terms(text).union(_roundings(text)) if isinstance(text, str) else text
+
+
+def _roundings(text: str) -> Iterator[str]:
+    """A large amount is also found as people shorten it: 10,285,000 as "10.3 million"."""
+    for value in find_values(text):
+        if isinstance(value, Quantity) and abs(value.amount) >= _LARGE:
+            for digits in (3, 4):
+                yield replace(value, amount=float(f"{value.amount:.{digits}g}")).term
+            yield replace(value, amount=round(value.amount, -5) or value.amount).term
 
 
 def _is_attribute(fact: Fact) -> bool:

@@ -13,11 +13,12 @@ from ..text.rewrite import Edit, Rewrite, Span
 from ..text.segment import segment
 from ..text.structured import is_json, json_end
 from ..types import Fact, Role, Sentence
+from .footnotes import scaled_footnotes
 from .grids import grid_facts
 from .records import record_facts
 
 _TABLE_KINDS = ("header", "row")
-_NOTES, _CAPTION = 2, 40  # sentences before a table, and after it, that may give its scale
+_NOTES, _CAPTION = 8, 40  # sentences before a table, and after it, that may give its scale
 _LINE_START = re.compile(r"^(?:[-*+•] ?)?\Z", re.MULTILINE)
 _TITLE_WORDS = 5
 _NUMBERING = re.compile(r"^\d{1,2}(?:\.\d{1,2})*[.)] ")
@@ -80,15 +81,18 @@ def _block_facts(records: Sequence[Any], before: Fact | None, source: str) -> It
 
 def _prose_facts(text: str, source: str) -> Iterator[Fact]:
     runs = _runs(segment(text))
+    rows: list[Fact] = []
     for place, run in enumerate(runs):
         if run[0].kind not in _TABLE_KINDS:
-            yield from _sentence_facts(run, runs[place + 1 : place + 2], text, source)
+            facts = _sentence_facts(run, runs[place + 1 : place + 2], text, source)
+            yield from scaled_footnotes(facts, rows)
             continue
         before = runs[place - 1][-1 : -1 - _NOTES : -1] if place else []
         # What follows a table is its caption, unless it leads into another table.
         after = runs[-1][:_CAPTION] if place == len(runs) - 2 else []
         notes = [each.text for each in (*before, *after) if each.kind not in _TABLE_KINDS]
-        yield from grid_facts(run, notes, source)
+        rows = list(grid_facts(run, notes, source))
+        yield from rows
 
 
 def _runs(sentences: Sequence[Sentence]) -> list[list[Sentence]]:

@@ -179,7 +179,8 @@ def with_unruled_tables(parts: Sequence[Text | Grid]) -> Iterator[Text | Grid]:
     run: list[Text] = []
     at = 0
     while at < len(parts):
-        row, count = _next_row(parts[at : at + 3 * _CELL_LINES], run)
+        ahead = parts[at : at + 3 * _CELL_LINES]
+        row, count = (not run and _wrapped_header(ahead)) or _next_row(ahead, may_wrap=bool(run))
         if run and not (row and row.box.height < 1.2 * run[0].box.height):
             yield from _columns(run) if run[1:] else run
             run = []
@@ -192,14 +193,22 @@ def with_unruled_tables(parts: Sequence[Text | Grid]) -> Iterator[Text | Grid]:
     yield from _columns(run) if run[1:] else run
 
 
-def _next_row(parts: Sequence[Text | Grid], above: Sequence[Text]) -> tuple[Text | None, int]:
+def _wrapped_header(parts: Sequence[Text | Grid]) -> tuple[Text, int] | None:
+    """Cells such as "2025" over "£m" are told from prose by the amounts that follow them."""
+    row, count = _next_row(parts, may_wrap=True)
+    below = [each for each in parts[count : count + 2] if isinstance(each, Text)]
+    has_amounts = any(is_amount(part.text) for line in below for part in line.parts[1:])
+    return (row, count) if row and count > 1 and has_amounts else None
+
+
+def _next_row(parts: Sequence[Text | Grid], may_wrap: bool) -> tuple[Text | None, int]:
     """Return the row that `parts` open with, and how many lines its wrapped cells take."""
     first = parts[0]
     if isinstance(first, Grid):
         return None, 1
     cells = [[part] for part in first.parts or [first]]
     count = 1
-    for taken, line in enumerate(parts[1:] if above else (), 2):
+    for taken, line in enumerate(parts[1:] if may_wrap else (), 2):
         if isinstance(line, Grid) or len(cells[-1]) > _CELL_LINES:
             break
         (start, *rest), last = line.parts or [line], cells[-1][-1].box

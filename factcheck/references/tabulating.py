@@ -3,17 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import groupby
+from math import isclose
 
 from ..text.terms import words_of_key
 from ..types import Entry, Fact, Item, Role, Table
-from ..values import Value
+from ..values import Quantity, Value
 from ..values.clauses import sole_value
 
 _TOTAL = re.compile(r"(?i)(?:^|\b(?:grand|sub-?) ?)totals?\b|\btotals?:?$|^(?:all|overall|sum)$")
 # A list's element, or an object under a key with digits in it, which is an id and not a field.
 _ELEMENT = re.compile(r"(.*)(?:\[\d+\]|\.[^.\[]*\d{3}[^.\[]*(?=\.))")
+_MANY_ROWS = 6
 _LINE_NUMBER = re.compile(r":\d+$")
 
 
@@ -53,7 +56,20 @@ def _grids(facts: Sequence[Fact]) -> Iterator[Table]:
             ]
             is_total = bool(_TOTAL.search(name) or (items and not name))
             items.append(Item(name, entries, fact, row.section, is_total))
+        if _adds_up_the_rest(items):
+            items[-1] = replace(items[-1], is_total=True)
         yield Table(title.strip(), "grid", items)
+
+
+def _adds_up_the_rest(items: Sequence[Item]) -> bool:
+    """Say whether the last row is a total, though it is called "Group" or the like."""
+    columns = zip(*([entry.value for entry in item.entries[1:]] for item in items), strict=False)
+    amounts = ([each.amount for each in column if isinstance(each, Quantity)] for column in columns)
+    sums = sum(
+        len(column) == len(items) and column[-1] != 0 and isclose(sum(column[:-1]), column[-1])
+        for column in amounts
+    )
+    return len(items) > 2 and sums >= (2 if len(items) < _MANY_ROWS else 1)
 
 
 def _records(facts: Sequence[Fact]) -> Iterator[Table]:

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from ..types import Computation, Fact, Table
 from .choosing import features, likelihoods, shipped_weights
-from .figures import Figure, Wording, label_terms
+from .figures import Figure, Wording, label_terms, of_another_measure
 from .formulas import (
     Formula,
     Operation,
+    amounts_of,
     cues_in,
     formulas_for,
     is_multiplier,
@@ -213,7 +214,8 @@ def calculate(
 
     `is_absent` says that the evidence does not have the amount as it is.
     """
-    formulas = list(formulas_for(operations, wording, tables))
+    apart = of_another_measure(claimed, amounts_of(tables))
+    formulas = [f for f in formulas_for(operations, wording, tables) if f.operands[0] not in apart]
     if not (readings := readings_of(claimed, wording, formulas)):
         return None
     best = readings[0]
@@ -268,6 +270,8 @@ def _refuted(
         for each in wording.values
         if each.term not in {value.term for value in values}
     )
+    # A percentage with no word for how it came about may be one of many.
+    is_vague |= claimed.dimension == "share" and not (cues_in(wording) or wording.is_bare)
     if is_given or is_vague or not _counts_the_same(claimed, best.formula):
         return None
     unknown = Computation(claimed.span, "unknown") if claimed.bound == "exact" else None

@@ -11,7 +11,7 @@ from typing import Literal
 from ..text.rewrite import overlap
 from ..text.terms import terms_of
 from ..types import Computation, Entry, Fact, Item, Query, Retrieval, Table
-from .arithmetic import DIRECTED, calculate, is_close, proportions_in
+from .arithmetic import DIRECTED, calculate, is_close, is_precise, proportions_in
 from .clauses import prose_table, sole_value
 from .compare import Comparison
 from .counts import count, is_count, ones_in, share_of_rows
@@ -109,7 +109,7 @@ def compute(
             # Against a formula that the words chose, only the response's own operands count.
             if not any(each.outcome == "differs" for each in own):
                 named += supposed_operands(query.question)
-                named += named_operands(wording, material.tables, material.evidence, given)
+                named += named_operands(claimed, wording, material.tables, material.evidence, given)
             if step := following(claimed, wording, quoted_operands(given), named):
                 found = [*(each for each in found if each not in own), step]
     return tuple(found)
@@ -144,7 +144,8 @@ def _computations(
     yield from equations(statement, [each.value for each in values])
     yield from conversions(statement, values)
     stated = " ".join(fact.reading for fact in material.prose).lower()
-    loose = (each for each in proportions_in(statement) if not _is_said(each, stated))
+    given = " ".join([stated, *(fact.reading.lower() for fact in material.evidence if fact.triple)])
+    loose = (each for each in proportions_in(statement) if not _is_said(each, given))
     amounts = [*values, *(Comparison(each, "absent") for each in loose)]
     for place, each in enumerate(amounts):
         # An amount that came in with the question or a heading is not this sentence's result.
@@ -226,7 +227,14 @@ def _over_all(
     stated = comparison.stated
     high = later[0].value if claimed.range_end and later else None
     is_bound = isinstance(stated, Quantity) and (SIDE[stated.bound] or (high and stated.range_end))
-    if comparison.status == "equal" and is_bound:
+    ends = (comparison, *later[:1]) if high else ()
+    is_said = all(
+        each.status == "equal" and not material.evidence[each.evidence or 0].row for each in ends
+    )
+    is_prose = ends and is_said and material.evidence[comparison.evidence or 0].kind == "passage"
+    if (comparison.status == "equal" and is_bound) or (
+        is_prose and ends[0].evidence == ends[1].evidence
+    ):
         return
     if high is None or isinstance(high, Quantity):
         wording = Wording(
@@ -338,6 +346,8 @@ def _standing(
     if is_such_a_cell or (claimed.change and claimed.unit == stated.unit == "percent"):
         return "stated" if fits else "mentioned"
     is_named = wording.share_of(label_terms(cell)) >= 0.5
+    if claimed.dimension == "share" and is_precise(claimed) and cues <= {"share"}:
+        return "chance" if wording.is_bare else "mentioned"
     # In "grew 15%, reaching 9,200", the other amount is the change.
     if is_named and any(getattr(each, "direction", 0) for each in wording.values):
         return "mentioned"

@@ -1,5 +1,6 @@
 """The amounts and dates that can be computed with, and the words of a claim that point to them."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -146,6 +147,34 @@ def under_its_column(entry: Entry) -> Value | None:
     if _DATED.search(entry.column) and int(value.text) < 2200:
         return Date(value.text, value.span, ((int(value.text), None, None),))
     return find_values(f"{int(value.text):,}")[0]
+
+
+def of_another_measure(claimed: Quantity, figures: Sequence[Figure]) -> set[Figure]:
+    """Return the cells that are plainly not in the claim's unit, in tables where others are.
+
+    Accounts give the currency only at the top of a column and in its total.
+    """
+    wanted = "share" if claimed.dimension == "points" else claimed.dimension
+    if claimed.dimension in (None, "share"):
+        return set()
+    cells = [
+        (f, f.value.dimension)
+        for f in figures
+        if f.kind == "grid" and isinstance(f.value, Quantity)
+    ]
+    tops: dict[tuple[int, int], int] = {}
+    for figure, dimension in cells:
+        if dimension == wanted:
+            column, row = (figure.table, figure.place), figure.row * (not figure.item.is_total)
+            tops[column] = min(row, tops.get(column, row))
+    tables = {table for table, _ in tops}
+    return {
+        figure
+        for figure, dimension in cells
+        if figure.table in tables
+        and dimension not in (wanted, "share")
+        and (dimension or figure.row < tops.get((figure.table, figure.place), math.inf))
+    }
 
 
 def are_alike(first: Value, second: Value) -> bool:

@@ -6,7 +6,7 @@ chosen the operands, and they are so few that a fit is seldom chance. The model 
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, permutations
-from math import fsum
+from math import fsum, isclose
 from typing import NamedTuple
 
 from ..types import Computation
@@ -52,23 +52,41 @@ Way = tuple[str, tuple[Operand, ...]]
 def following(
     claimed: Quantity, wording: Wording, quoted: Sequence[Operand], named: Sequence[Operand]
 ) -> Computation | None:
-    """Try the amounts that the response has `quoted` first, and then with the `named` ones."""
+    """Try the amounts that the response has `quoted` first, and then ever more of the `named`."""
     cues = cues_in(wording)
-    if SIDE[claimed.bound] or "mean" in cues or wording.is_bare or not claimed.amount:
+    is_a_mean = "mean" in cues and not (claimed.change or claimed.direction)
+    if SIDE[claimed.bound] or is_a_mean or wording.is_bare or not claimed.amount:
         return None
     said = {(each.exact, each.fact.text) for each in quoted}
     others = [each for each in named if (each.exact, each.fact.text) not in said]
-    for operands in (quoted, [*others, *quoted]):
+    closest = [each for each in others if _is_pointed_to(each, wording, quoted, others)]
+    for operands in (quoted, [*closest, *quoted[-1:]], [*others, *quoted]):
         ways = [way for way in _ways(claimed, operands) if _is_allowed(way, claimed, cues)]
         ways = [way for way in ways if _keeps_to_the_words(way, claimed, wording, named)]
         ways = [way for way in ways if any(each.fact.source != "question" for each in way[1])]
         results = [_results(way, claimed) for way in ways]
-        if _odds_of_a_chance_fit(claimed, {each[0] for each in results}) > _BY_CHANCE:
-            return None
         for way, amounts in reversed(list(zip(ways, results, strict=True))):
             if (amount := next((a for a in amounts if _fits(claimed, a)), None)) is not None:
-                return _worked(way, amount, claimed)
+                odds = _odds_of_a_chance_fit(claimed, amount, {each[0] for each in results})
+                return _worked(way, amount, claimed) if odds <= _BY_CHANCE else None
     return None
+
+
+def _is_pointed_to(
+    operand: Operand, wording: Wording, quoted: Sequence[Operand], others: Sequence[Operand]
+) -> bool:
+    """Say whether a cell is beside the last quoted amount, or the words pick out its place."""
+    if not (figure := operand.figure) or figure.kind == "prose":
+        return False
+    if quoted and operand.fact.text == quoted[-1].fact.text:
+        return True
+    cells = [each.figure for each in others if each.figure and each.figure.table == figure.table]
+    shared = frozenset.intersection(*(each.terms for each in cells))
+    said = wording.terms | wording.other_terms
+    return all(
+        not (own := label - shared) or not own.isdisjoint(said)
+        for label in (figure.name, figure.column)
+    )
 
 
 def _is_allowed(way: Way, claimed: Quantity, cues: set[str]) -> bool:
@@ -78,7 +96,9 @@ def _is_allowed(way: Way, claimed: Quantity, cues: set[str]) -> bool:
     if step in ("rise", "fall"):
         return direction in (0, 1 if step == "rise" else -1)
     if step == "sum":
-        return "sum" in cues or (is_quoted and cues.isdisjoint(("difference", "comparison")))
+        is_on_top = "after" in cues and sum(not each.figure for each in way[1]) == 1
+        is_plain = (is_quoted or is_on_top) and cues.isdisjoint(("difference", "comparison"))
+        return "sum" in cues or is_plain
     if step == "difference":  # between two shares it is in points
         is_asked = cues & SUBTRACTS or (is_quoted and "sum" not in cues)
         return bool(is_asked) and claimed.dimension != "share"
@@ -106,7 +126,7 @@ def _keeps_to_the_words(
 
 def _is_of_its_kind(operand: Operand, claimed: Quantity) -> bool:
     value = operand.value
-    if claimed.dimension == "points":
+    if claimed.dimension == "points" or (claimed.noun == "point" and value.dimension == "share"):
         return value.dimension == "share"
     if claimed.unit and not value.unit:  # a record's bare number may be a price
         return not operand.is_count or (claimed.dimension == "time" and not value.noun)
@@ -117,6 +137,9 @@ def _go_together(first: Operand, second: Operand) -> bool:
     one, other = first.figure, second.figure
     if not are_alike(first.value, second.value) or first.exact == second.exact:
         return False
+    for cell, said in ((one, second), (other, first)):
+        if cell and cell.kind == "grid" and said.fact.row and not said.figure:
+            return cell.entry.fact.text == said.fact.text or cell.entry.column in said.label
     return not (one and other) or one.shares_row(other) or one.shares_column(other)
 
 
@@ -173,9 +196,12 @@ def _fits(claimed: Quantity, amount: float) -> bool:
     return agrees(claimed, signed) and abs(signed - claimed.amount) <= _leeway(claimed)
 
 
-def _odds_of_a_chance_fit(claimed: Quantity, results: set[float]) -> float:
+def _odds_of_a_chance_fit(claimed: Quantity, fitted: float, results: set[float]) -> float:
+    """One of the `results` is the right one. A wrong amount would have to meet another."""
     size = abs(claimed.amount)
     near = sum(size / _NEAR <= each <= size * _NEAR for each in results)
+    if isclose(fitted, size) and claimed.bound == "exact":  # "£100" was not rounded
+        return (near - 1) * min(claimed.step, max(1, size / 20)) / (size * (_NEAR - 1 / _NEAR))
     return near * 2 * _leeway(claimed) / (size * (_NEAR - 1 / _NEAR))
 
 

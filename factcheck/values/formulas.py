@@ -133,7 +133,9 @@ def cues_in(wording: Wording) -> set[str]:
     words = wording.unhedged
     cues = {name for name, pattern in CUES.items() if pattern.search(words)}
     # In "at 92,080 km², it is smaller than Spain", the amount is not what it is smaller by.
-    attached = re.search(rf"by □|□(?: \S+){{0,3}}? {CUES['comparison'].pattern}", words)
+    attached = re.search(
+        rf"(?:by|extra|additional) □|□(?: \S+){{0,3}}? {CUES['comparison'].pattern}", words
+    )
     return cues if attached or "□" not in words or "?" in words else cues - {"comparison"}
 
 
@@ -145,7 +147,7 @@ def operations_for(claimed: Quantity, wording: Wording) -> set[Operation]:
         # A rise from 20% to 25% is one of five points, and not of 5%.
         "difference": cues & (SUBTRACTS if not is_share or wording.is_bare else {"difference"}),
         "change": is_share and (cues & SUBTRACTS or wording.is_bare),
-        "ratio": ("share" in cues or wording.is_bare)
+        "ratio": ("share" in cues or wording.is_bare or not cues)
         if is_share
         else "ratio" in cues or ("share" in cues and not claimed.unit),
         "share": is_share and ("share" in cues or not cues),
@@ -190,8 +192,17 @@ def _count(value: Value, name: str) -> Figure:
 
 def quoted(figure: Figure, wording: Wording) -> Quantity | None:
     """Return the amount in the words that repeats this figure, as in "from 40 to 50"."""
-    same = (value for value in wording.values if value.term == figure.value.term)
-    return next((value for value in same if isinstance(value, Quantity)), None)
+    for value in wording.values:
+        if isinstance(value, Quantity):
+            is_shortened = value.scale > 1 and value.bound == "exact" and value.step < value.scale
+            if value.term == figure.value.term or (is_shortened and _shortens(value, figure)):
+                return value
+    return None
+
+
+def _shortens(value: Quantity, figure: Figure) -> bool:
+    stated = figure.value
+    return isinstance(stated, Quantity) and abs(abs(stated.amount) - value.amount) <= value.step / 2
 
 
 def closeness(figure: Figure, wording: Wording) -> float:
@@ -397,7 +408,7 @@ def _over_groups(
         is_median = "median" in wording.terms
         yield from (Formula(name, group, grouping, condition, is_median) for name in wanted)
         if "share" in operations and grouping in ("column", "section", "passage", "row"):
-            parts = (each for each in closest[:_GROUPS] if each in group)
+            parts = (each for each in closest[:_GROUPS] if each in group and not _is_share(each))
             yield from (Formula("share", (part, *group), grouping) for part in parts)
         if "bill" in operations and (lines := _with_quantities(group, rows)):
             yield Formula("bill", lines, grouping, condition)

@@ -22,7 +22,7 @@ _CURRENCY = re.compile(rf"{_SIGN}|\b(?i:dollars|euros|yen|rupees)\b")
 _SCALE_NOTE = re.compile(
     rf"""(?:\b(?i:in)\ (?:\S{{1,7}}\ )??(?<!\d\ )|\(|^|(?:{_SIGN})\ ?)
       (?P<word>(?i:thousand|million|billion))s?\b
-        (?!\ of\ (?!(?i:u\.?s|dollar|euro|pound|share|unit)))
+        (?!\ of\ (?!(?i:u\.?s|(?:\w+\ )?(?:dollar|euro|pound)|share|unit)))
     | (?:{_SIGN})\ ?['’‘]?(?P<short>(?i:k|mn?|mm|bn?))\b
     | (?:{_SIGN}|\(|\bin\ |['’‘](?=0))\ ?['’‘]?(?P<zeros>000)s?\b
     | (?:{_SIGN})\ ?[x×]\ ?1[,.]?(?P<times>000)\b(?![,.]\d)

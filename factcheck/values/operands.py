@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..text.rewrite import overlap
 from ..types import Computation, Entry, Fact, Table
 from .compare import Comparison
-from .figures import Figure, Wording, label_terms
+from .figures import Figure, Wording, label_terms, of_another_measure
 from .formulas import QUANTITY_COLUMN, amounts_of, closeness
 from .kinds import SIDE, Quantity
 from .parse import find_values
@@ -90,23 +90,32 @@ def _counts(figure: Figure) -> bool:
 
 
 def named_operands(
-    wording: Wording, tables: Sequence[Table], evidence: Sequence[Fact], quoted: Sequence[Entry]
+    claimed: Quantity,
+    wording: Wording,
+    tables: Sequence[Table],
+    evidence: Sequence[Fact],
+    quoted: Sequence[Entry],
 ) -> list[Operand]:
     """Return the amounts of the rows that the words name or the evidence holds, and any counts."""
     figures = amounts_of(tables)
+    apart = of_another_measure(claimed, figures)
     facts, sources = set(map(id, evidence)), {each.fact.text for each in quoted}
+    last = quoted[-1].fact.text if quoted else None  # what "that" most likely means
 
     def is_named(figure: Figure) -> bool:
         if figure.kind == "prose":
             fact = figure.entry.fact
             is_said = figure.name & (wording.terms | wording.other_terms)
             return fact.text in sources or (id(fact) in facts and bool(is_said))
-        return id(figure.entry.fact) in facts or wording.share_of(figure.name) >= 0.5
+        fact = figure.entry.fact
+        return id(fact) in facts or fact.text in sources or wording.share_of(figure.name) >= 0.5
 
     def closest(count: int, among: Iterator[Figure]) -> list[Figure]:
-        return heapq.nlargest(count, among, key=lambda each: closeness(each, wording))
+        return heapq.nlargest(
+            count, among, lambda each: closeness(each, wording) + (each.entry.fact.text == last)
+        )
 
-    chosen = closest(_NAMED, filter(is_named, figures))
+    chosen = closest(_NAMED, (each for each in figures if each not in apart and is_named(each)))
     chosen += closest(_COUNTS, (each for each in figures if _counts(each) and each not in chosen))
     return _noted(evidence, wording) + [
         Operand(

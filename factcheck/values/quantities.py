@@ -41,7 +41,7 @@ _QUANTITY = re.compile(
             |\d{{1,30}}|(?<![\w.])(?=\.\d)|(?=[½¼¾]))
           (?:\.(?P<decimals>\d{{1,30}})|\ ?(?P<vulgar>[½¼¾]))?
       )(?(bracket)\))(?P<nth>(?:st|nd|rd|th)\b)?
-      (?:[ -]?(?P<scale>{_SCALE})\b|(?P<short>k|mn?|bn?|tn)\b)?
+      (?:[ -]?(?P<scale>{_SCALE})\b|(?(currency)\ ?)(?P<short>k|mn?|bn?|tn)\b)?
     | \b(?P<words>(?:{_SMALL}|(?:half\ )?a(?=\ {_SCALE}))
         (?:(?:[ -]|\ -\ |(?<=hundred)\ and\ )(?:{_SMALL}|{_SCALE}))*)\b
     | \b(?P<ordinal>{"|".join(_ORDINALS)})\b
@@ -124,6 +124,8 @@ def _unit(match: re.Match[str]) -> tuple[str, str] | None:
 def _read(match: re.Match[str], text: str) -> Quantity | None:
     if not (number := _amount(match)):
         return None
+    if match["digits"] == "000":
+        return None  # the "£000" of a table in thousands
     amount, step, scale = number
     if match["and_a_half"]:
         scale = SCALES.get((match["half_scale"] or "").lower(), scale)

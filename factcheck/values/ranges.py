@@ -9,7 +9,7 @@ from ..text.rewrite import hull
 from ..types import Computation, Table
 from .arithmetic import agrees
 from .figures import Figure, Wording, computed_fact, in_a_row, label_terms
-from .formulas import amounts_of
+from .formulas import CUES, amounts_of
 from .kinds import SIDE, Bound, Quantity
 from .selecting import MONEY, meets_bound, select
 from .spelling import written_like
@@ -19,9 +19,7 @@ _EVERY = re.compile(
     r"|(?P<none>none|nobody|nothing|neither|no(?= \w+ )))\b"
 )
 _RANGES = re.compile(r"(?i)\b(?:rang\w+|var(?:y|ies|ied)|spans?)\b")
-_NOT_EVERY = re.compile(
-    r"(?i)\b(?:in all|not all|almost|nearly all|total|combined|together|across)\b"
-)
+_NOT_EVERY = re.compile(r"(?i)\b(?:in all|not all|almost|nearly all)\b")
 _PAST_A_LIMIT = re.compile(r"\b(?:(above|over)|below|under) the (?:\w+ ){1,3}of □")
 
 
@@ -36,7 +34,8 @@ def as_a_bound(claimed: Quantity, wording: Wording) -> Quantity:
 def is_over_all(claimed: Quantity, wording: Wording) -> bool:
     # Neither "every 30 seconds" nor "if you lose both keys, it costs £55" is about all of a list.
     before = wording.clause.partition("□")[0].rpartition(", ")[2].lower().removesuffix("every ")
-    every = None if _NOT_EVERY.search(wording.clause) else _EVERY.search(before)
+    is_a_sum = CUES["sum"].search(_EVERY.sub("", wording.clause))
+    every = None if is_a_sum or _NOT_EVERY.search(wording.clause) else _EVERY.search(before)
     if claimed.range_end:
         return claimed.range_end == "low" and bool(every or _RANGES.search(wording.clause))
     return bool(every and (SIDE[claimed.bound] or (every["all"] and claimed.unit)))
@@ -74,6 +73,12 @@ def _groups(
             yield named + bool(is_money or has_unit or len(columns) == 1), group
 
 
+def _has_its_unit(figure: Figure, wording: Wording) -> bool:
+    """A bare number is in the claim's unit only under a label that the claim names."""
+    has_unit = isinstance(figure.value, Quantity) and figure.value.unit
+    return bool(has_unit or wording.share_of(figure.column))
+
+
 def over_all(
     claimed: Quantity, high: Quantity | None, wording: Wording, tables: Sequence[Table]
 ) -> Computation | None:
@@ -89,6 +94,10 @@ def over_all(
         return None
     least, most = min(amounts), max(amounts)
     every = _EVERY.search(wording.clause)
+    if every and every[0].lower() in ("both", "neither") and len(group) > 2:
+        return None  # which two are meant is not known
+    if claimed.unit and claimed.dimension != "money" and not _has_its_unit(group[0], wording):
+        return None
     model = high or claimed
     ends = written_like(least, model, 2), written_like(most, model, 2)
     if high and not every:

@@ -78,19 +78,25 @@ def _series(table: Table, wording: Wording, subject: Terms) -> Iterator[_Series]
     scope = f"{table.title} {selection.words}".strip()
     latest = max((time_of(column) or 0 for column in columns), default=0)
     for column, members in columns.items():
-        if len({id(figure.item) for _, figure in members}) == len(members):
+        is_each_once = len({id(figure.item) for _, figure in members}) == len(members)
+        # Accounts give the currency in only some of a column's cells.
+        if is_each_once and len(_dimensions(members) - {None, "share"}) <= 1:
             is_dated = (time_of(column) or latest) < latest
             yield _Series(column, members, scope, title | selection.terms, is_dated)
     for members in rows.values():
-        if (
-            share_in(members[0][1].name, wording.terms | wording.other_terms) >= NAMED
-            or len(rows) == 1
-        ):
+        is_named = share_in(members[0][1].name, wording.terms | wording.other_terms) >= NAMED
+        if (is_named or len(rows) == 1) and len(_dimensions(members) - {"share"}) <= 1:
             yield _Series(members[0][1].item.name, members, table.title, title)
     if MOVES.search(wording.clause):
         yield from _growth(
             [each for each in rows.values() if each[0][1].item in kept], scope, title
         )
+
+
+def _dimensions(members: Sequence[tuple[str, Figure]]) -> set[str | None]:
+    """A phone's price, weight and screen are no series, though they stand in one line."""
+    values = (figure.value for _, figure in members)
+    return {each.dimension for each in values if isinstance(each, Quantity)}
 
 
 def _growth(
@@ -221,6 +227,7 @@ def _ranked(
     unexplained = wording.terms - known - label_terms(move[0] if move else "")
     unexplained -= frozenset().union(*(label_terms(name) for name, _ in asked))
     rank = fit + 2 * wording.share_of(measure) - 0.4 * len(unexplained) - series.is_dated / 4
+    rank -= 0.2 * (side is sides[-1])  # "largest by sales" names a measure, and not what is ranked
     return _Ranking(rank, series, subject, own, [members[at] for at in order], unexplained)
 
 

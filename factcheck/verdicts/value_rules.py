@@ -68,7 +68,8 @@ def unlisted_amount(case: Case) -> Ruling | None:
             continue
         if isinstance(value, Quantity) and isinstance(stated, Quantity) and value.unit:
             fact = case.alignment.evidence[each.evidence]
-            is_listed = all(one.kind != "passage" or one.row for one in (fact, *case.cited))
+            sources = (one for cited in (fact, *case.cited) for one in cited.operands or [cited])
+            is_listed = all(one.kind != "passage" or one.row for one in sources)
             same_digits = abs(value.amount / value.scale) == abs(stated.amount / stated.scale)
             same_digits |= re.findall(r"\d", value.text) == re.findall(r"\d", stated.text) != []
             is_misread = same_digits and not (SIDE[value.bound] or SIDE[stated.bound])

@@ -324,3 +324,14 @@ def test_a_header_over_two_columns_does_not_run_them_together():
     (grid,) = pdf_layout.with_unruled_tables(lines)
     assert grid.rows[0] == ["", "Revenue", "Revenue", "Operating-income", "Operating-income"]
     assert grid.rows[2] == ["Ports", "468", "431", "66", "68"]
+
+
+def test_a_header_whose_cells_wrap_is_kept():
+    placed = [
+        *[("2031", 150, 0), ("£m", 150, 10), ("2030", 210, 0), ("£m", 210, 10)],
+        *[("Ports", 20, 24), ("468", 150, 24), ("431", 210, 24)],
+        *[("Tugs", 20, 38), ("251", 150, 38), ("209", 210, 38)],
+    ]
+    words = [pdf_layout.Word(t, pdf_layout.Box(x, y, x + 30, y + 9), False) for t, x, y in placed]
+    (grid,) = pdf_layout.with_unruled_tables(pdf_layout.lay_out(1, 800, words, [], False).parts)
+    assert grid.rows[:2] == [["", "2031\n£m", "2030\n£m"], ["Ports", "468", "431"]]

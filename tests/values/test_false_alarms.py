@@ -127,3 +127,38 @@ def test_a_computed_fact_is_worded_plainly(text, reference, shown):
 )
 def test_opening_hours_are_spelt_out_where_their_clock_is_known(hours, words):
     assert spell_out(hours) == words
+
+
+SEGMENTS = """| | Sales | Profit |
+|---|---|---|
+| Ports | 412 | 49 |
+| Tugs | 268 | 31 |
+| Rail | 189 | 58 |
+| Holding | 869 | 138 |"""
+PHONES = """| | Tern | Auk | Skua |
+|---|---|---|---|
+| Price | $399 | $1,599 | $799 |
+| Screen | 6.1 | 7.8 | 6.7 |
+| Battery life | 26 hours | 19 hours | 22 hours |
+| Warranty | 2 years | 5 years | 5 years |"""
+JOBS = "| Job | Price |\n|---|---|\n| Pads | $189 |\n| Battery | $265 |\n| Filter | $48 |"
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong", "reference"),
+    [
+        ("{} is the largest by sales.", "Ports", "Tugs", SEGMENTS),
+        ("The {} has the biggest screen.", "Auk", "Skua", PHONES),
+        ("All three jobs would come to {}.", "$502", "$520", JOBS),
+    ],
+)
+def test_code_ranks_and_adds_only_what_belongs_together(text, right, wrong, reference):
+    assert checked(text.format(right), reference)[0].passed
+    assert not checked(text.format(wrong), reference)[0].passed
+
+
+def test_a_shortened_amount_finds_its_cell_among_many():
+    rows = "\n".join(f"| Income of site {n} | {7_000 + 37 * n:,} |" for n in range(300))
+    table = f"| ($ in thousands) | 2031 |\n|---|---|\n{rows}\n| Takings | 41,285 |"
+    report, _ = checked("Income reached $41.3 million.", table)
+    assert "41,285" in report.claims[0].evidence[0].text

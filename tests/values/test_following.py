@@ -93,3 +93,22 @@ def test_over_generated_bills_a_wrong_total_is_seldom_borne_out():
         )
     assert right == bills
     assert wrong <= 0.05 * bills
+
+
+CLEANERS = """| | Lite | Pro | Pro Max |
+|---|---|---|---|
+| Suction (AW) | 120 | 185 | 230 |
+| Price | £179 | £329 | £429 |
+| Warranty | 2 years | 5 years | 5 years |"""
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong", "question"),
+    [
+        ("For an extra {}, you get more suction.", "£100", "£110", "From Pro to Pro Max?"),
+        ("It costs {} more and cleans better.", "£150", "£140", "Is the Pro better than the Lite?"),
+    ],
+)
+def test_a_gap_is_between_the_things_that_the_question_names(text, right, wrong, question):
+    assert any(right in each for each in workings(text.format(right), CLEANERS, question=question))
+    assert not workings(text.format(wrong), CLEANERS, question=question)

@@ -28,3 +28,22 @@ def test_a_table_of_words_keeps_every_row():
         "Support; Basic: email; Pro: phone",
         "Seats; Basic: 1; Pro: 5",
     ]
+
+
+NOTED = """Figures are in thousands of Canadian dollars. A yard was sold. A crane was bought.
+
+| | 2031 | Plan |
+|---|---|---|
+| Repairs (a) | 6,850 | about 900 |
+| Scrap (% of output) | 3.9 | 2.5 |
+
+(a) Includes $4,100 for hulls and a $900,000 grant, or $0.13 a share. A visit costs $40."""
+
+
+def test_a_scale_reaches_past_other_sentences_to_hedged_cells_and_footnotes():
+    assert [fact.reading for fact in passage_facts(NOTED, "report")][3:] == [
+        "Repairs (a); 2031: $6,850 thousand; Plan: about $900 thousand",
+        "Scrap (% of output); 2031: 3.9%; Plan: 2.5%",
+        "(a) Includes $4,100 ($4,100 thousand) for hulls and a $900,000 grant, or $0.13 a share.",
+        "A visit costs $40.",
+    ]
