@@ -1,6 +1,7 @@
 """A short answer and its question, joined into one statement."""
 
 import re
+from itertools import pairwise
 
 from spacy.tokens import Doc, Token
 
@@ -45,7 +46,12 @@ def polar_answer(
 
 def _as_answered(words: str) -> str:
     """Turn the asker's "my bike" into the answerer's "your bike"."""
-    return " ".join(_OTHER_SIDE.get(word.lower(), word) for word in words.split())
+    return " ".join(
+        word
+        if word == "I" and before.istitle() and terms_of(before)  # as in "Elizabeth I"
+        else _OTHER_SIDE.get(word.lower(), word)
+        for before, word in pairwise(["", *words.split()])
+    )
 
 
 def restates(clause: str, triple: tuple[str, str, str]) -> bool:

@@ -32,10 +32,13 @@ def _look_again(
     """Where the scorer asks for more evidence, put a wider reading in the place of the first."""
     wider: list[dict[int, Alignment]] = []
     for (reader, reading), sentences in zip(readings, scored, strict=True):
-        asking = [i for i, own in enumerate(sentences) if any(j.wants_more_evidence for j in own)]
+        asking = [
+            index
+            for index, own in enumerate(sentences)
+            if reading.alignments[index].is_first_look and any(j.wants_more_evidence for j in own)
+        ]
         aligned = reader.align([reading.searches[index].widened() for index in asking])
-        found = zip(asking, aligned, strict=True)
-        wider.append({i: new for i, new in found if new.evidence != reading.alignments[i].evidence})
+        wider.append(dict(zip(asking, aligned, strict=True)))
     again = score(scorer, [list(each.values()) for each in wider])
     for (_, reading), sentences, new, judged in zip(readings, scored, wider, again, strict=True):
         for (index, alignment), judgements in zip(new.items(), judged, strict=True):

@@ -86,8 +86,6 @@ class Row(NamedTuple):
     """Where the table starts in its passage."""
     section: str
     cells: tuple[Cell, ...]
-    has_exceptions: bool = False
-    """Whether the table says that its scale is not meant for all cells."""
 
     @property
     def is_of_outflows(self) -> bool:
@@ -259,6 +257,8 @@ class Alignment:
     question: str = ""
     """What the response answers. It says what a sentence is about, and is no evidence."""
     groundings: tuple["Grounding", ...] = ()
+    is_first_look: bool = False
+    """Whether there is more evidence to be had, for a scorer that asks for it."""
 
 
 class Route(NamedTuple):
@@ -296,7 +296,7 @@ class Judgement:
     tokens: float | None = None
     """The edge's share of the tokens spent, if an LLM was asked."""
     wants_more_evidence: bool = False
-    """Asks that the sentence be scored once more, with all that a second look may have."""
+    """On a first look, asks that the sentence be scored again with more evidence."""
 
 
 @runtime_checkable

@@ -20,14 +20,12 @@ _HEAD_WIDTH = WIDTH // HEADS
 _BUCKETS, _MAX_POSITION = 256, 512
 _SCALE = 1 / math.sqrt(3 * _HEAD_WIDTH)
 # oneDNN compiles kernels for each length that it meets, so few are used.
-LENGTH_STEP, _TOTAL_STEP = 8, 32
+_LENGTH_STEP, _TOTAL_STEP = 8, 32
 _REACH_STEP = 256
 _BAND = 128
 
 Weights = Mapping[str, Tensor]
 Projection = Callable[[Tensor], Tensor]
-Watcher = Callable[[Tensor], None]
-"""Is shown a layer's attention: (heads, attending token, token attended to)."""
 
 
 def layer_norm(weights: Weights, name: str) -> Projection:
@@ -117,7 +115,7 @@ class Layer:
                 tables = self._tables = keys[..., buckets.flip(0)], queries[..., buckets]
         return tables
 
-    def attention(self, projected: Tensor, padding: int, watcher: Watcher | None) -> Tensor:
+    def attention(self, projected: Tensor, padding: int) -> Tensor:
         """No token attends to the last `padding` ones."""
         length = len(projected)
         position_keys, position_queries = self._by_distance(length)
@@ -134,10 +132,7 @@ class Layer:
         scores.baddbmm_(queries, keys.mT, alpha=_SCALE)
         if padding:
             scores[..., -padding:] = -math.inf
-        shares = scores.softmax(-1)
-        if watcher:
-            watcher(shares.detach()[:, : length - padding, : length - padding])
-        attended: Tensor = shares @ values
+        attended: Tensor = scores.softmax(-1) @ values
         return attended.transpose(0, 1).reshape(length, WIDTH)
 
     def after_attention(self, states: Tensor, attended: Tensor) -> Tensor:
@@ -145,18 +140,16 @@ class Layer:
         return self._output_norm(states + self.maps["contract"](self.maps["expand"](states)))
 
 
-def through(
-    layers: Sequence[Layer], pairs: Sequence[Tensor], watchers: Sequence[Watcher | None]
-) -> list[Tensor]:
+def through(layers: Sequence[Layer], pairs: Sequence[Tensor]) -> list[Tensor]:
     """Return each pair's states after `layers`. The pairs share one pass over each linear map."""
-    paddings = [-len(pair) % LENGTH_STEP for pair in pairs]
+    paddings = [-len(pair) % _LENGTH_STEP for pair in pairs]
     sizes = [len(pair) + padding for pair, padding in zip(pairs, paddings, strict=True)]
     spare = pairs[0].new_zeros(-sum(sizes) % _TOTAL_STEP if len(pairs) > 1 else 0, WIDTH)
     padded = (functional.pad(pair, (0, 0, 0, p)) for pair, p in zip(pairs, paddings, strict=True))
     states = torch.cat([*padded, spare])
     for layer in layers:
         *projected, _ = torch.split(layer.maps["attend"](states), [*sizes, len(spare)])
-        attended = list(map(layer.attention, projected, paddings, watchers))
+        attended = list(map(layer.attention, projected, paddings))
         states = layer.after_attention(states, torch.cat([*attended, spare.to(attended[0])]))
     *own, _ = torch.split(states, [*sizes, len(spare)])
     return [each[: len(pair)] for each, pair in zip(own, pairs, strict=True)]

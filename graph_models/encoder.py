@@ -13,7 +13,6 @@ from torch.nn import functional
 
 from .deberta import LAYERS, Weights, layer_norm, through
 from .hub import hub_folder
-from .pruning import through_with_pruning
 from .runtime import Runtime, best_runtime, build_layers
 
 REPOSITORY = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -24,7 +23,6 @@ _FILES = {
     "model.safetensors": "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
 }
 CHECKSUM = _FILES["model.safetensors"]
-_SEPARATOR = 2
 _PACK = 256  # tokens
 
 
@@ -60,7 +58,6 @@ class Encoder:
         adapters: Weights | None = None,
         layers: int = LAYERS,
         runtime: Runtime | None = None,
-        prunes: bool = False,
     ) -> None:
         runtime = runtime or best_runtime()
         self.device = runtime.device
@@ -68,7 +65,6 @@ class Encoder:
         # Only whole numbers add up the same in any company.
         self.pack = _PACK if runtime.eight_bit else 0
         """How many tokens, of several pairs, may go through together."""
-        self._prunes = prunes
         weights = load_weights(self.device)
         # Left mapped from the file: only the rows of words that occur are ever read.
         self._embeddings = weights["deberta.embeddings.word_embeddings.weight"]
@@ -83,10 +79,7 @@ class Encoder:
     def states(self, pairs: Sequence[Sequence[int]]) -> list[Tensor]:
         """Return the states of each pair of token ids."""
         rows = (self._embeddings[torch.tensor(ids, device=self.device)] for ids in pairs)
-        embedded = [self._norm(each.float()) for each in rows]
-        if not self._prunes:
-            return through(self.layers, embedded, [None] * len(pairs))
-        return through_with_pruning(self.layers, embedded, [ids.index(_SEPARATOR) for ids in pairs])
+        return through(self.layers, [self._norm(each.float()) for each in rows])
 
     def logits(self, states: Tensor) -> Tensor:
         pooled = functional.gelu(functional.linear(states[0], *self._pooler))

@@ -14,7 +14,7 @@ from factcheck.values.compare import Status
 
 from .pairs import Pair
 
-FEATURE_VERSION = 3
+FEATURE_VERSION = 4
 """Raise this with any change to the extractor, the evidence or the features, and refit."""
 
 _STATUSES = typing.get_args(Status)

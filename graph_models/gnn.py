@@ -42,7 +42,7 @@ class GNNScorer:
         trained = load_weights(weights)
         self._network = trained.network
         self._pair = partial(make_pair, load_tokenizer(), with_question=trained.reads_question)
-        self.encoder = Encoder(trained.adapters, prunes=trained.prunes)
+        self.encoder = Encoder(trained.adapters)
         # With the names masked, the same few pairs come again and again.
         self._matches: LRUCache[Wording, Judgement] = LRUCache(_MATCHES_KEPT)
         self._lock = Lock()

@@ -128,14 +128,14 @@ class CascadeScorer:
     def score(self, alignments: Sequence[Alignment]) -> list[list[Judgement]]:
         judgements = [list(sentence) for sentence in self._first.score(alignments)]
         low, high = self._unsure
+        # The LLM waits for the second look, if there is to be one.
         unsure = [
             (i, j)
             for i, each in enumerate(judgements)
+            if not (alignments[i].is_first_look and any(edge.wants_more_evidence for edge in each))
             for j, edge in enumerate(each)
             if low <= edge.supported <= high
         ]
         for (i, j), second in self._second.judge(alignments, unsure).items():
             judgements[i][j] = replace(second, blame=judgements[i][j].blame)
-        for i in {i for i, _ in unsure}:  # a second look would ask the LLM again
-            judgements[i] = [replace(each, wants_more_evidence=False) for each in judgements[i]]
         return judgements

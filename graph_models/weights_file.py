@@ -38,11 +38,6 @@ class Trained:
         """Weights of feature version 1 never saw a question, so they are still shown none."""
         return self.features > 1
 
-    @property
-    def prunes(self) -> bool:
-        """Earlier weights were fitted on whole pairs, and still read them."""
-        return self.features > 2
-
 
 def save_weights(trained: Trained, path: Path) -> None:
     tensors = {f"network.{name}": value for name, value in trained.network.state_dict().items()}

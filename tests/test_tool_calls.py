@@ -64,6 +64,8 @@ HOME = {"address": {"line1": "12 Elm St", "city": "Reno", "state": "NV", "zip": 
         (tool({"id": "B2", "next": "B3"}, id="B2"), "id", "B3", "B2"),
         (model("Is it R-555?") + user("Yes, or R-556."), "id", "R-556", "R-555"),
         (user("Send one thousand six hundred bucks"), "amount", 1600, 1060),
+        (user("Cancel my trip to Lima"), "destination", "Lima", "Cancun"),
+        (user("May I have a room for 3 June 2031?"), "date", "2031-06-03", "2031-05-01"),
         (user("Send 1740"), "amount", "1740", "1470"),
         (user("Refund $1,250.50"), "refund_amount_usd", "1250.5", "1250"),
         (user("Refund $49.99"), "amount", 4999, 49.9),

@@ -18,8 +18,8 @@ _MARK = re.compile(rf"\[\^?({_NUMBERS})\]|【({_NUMBERS})†[^】]*】")
 _IN_WORDS = re.compile(rf"(?<![\w.,$/-]){_NUMBERS}(?![\w%]|[.,/-]\d)")
 _NUMBERED_NOUN = re.compile(r"(\w+?)s?:? #?$")
 _LIST = re.compile(rf"(\w+)( \[{_NUMBERS}\])")
-_PLACE_IN_FILE = r"(?:[,;:]? (?:pp?\.|pages?|slides?|§) ?\d+(?:(?:[–-]|, | and )\d+)*)?"
-_FILE = rf"[`*]{{0,2}}{FILE_NAME.pattern}[`*]{{0,2}}{_PLACE_IN_FILE}"
+_PLACE_IN_FILE = re.compile(r"(?<= )(?:pp?\.|pages?|slides?|§) ?\d+(?:(?:[–-]|, | and )\d+)*")
+_FILE = rf"[`*]{{0,2}}{FILE_NAME.pattern}[`*]{{0,2}}(?:[,;:]? {_PLACE_IN_FILE.pattern})?"
 _FILES = re.compile(rf" ?[(\[]({_FILE}(?:(?:[,;]|,? and) {_FILE})*)[)\]]")
 _KINDS_OF_SOURCE = frozenset(
     "passage source document doc context excerpt snippet chunk ref reference result text".split()
@@ -153,6 +153,15 @@ def marks_in(sentence: Sentence) -> Iterator[tuple[Span, str]]:
         mark = _MARK.search(source, edit.start, edit.end)
         if mark and not edit.text and not source.startswith("]:", mark.end() - 1):
             yield (sentence.start + mark.start(), sentence.start + mark.end()), mark[1] or mark[2]
+
+
+def pages_in(sentence: Sentence) -> Iterator[Span]:
+    """Yield the pages beside cited files. They are not followed: printed numbers are often off."""
+    source = sentence.plain.source
+    for edit in (each for each in sentence.plain.edits if not each.text):
+        for files in _FILES.finditer(source, edit.start, edit.end):
+            for page in _PLACE_IN_FILE.finditer(source, *files.span(1)):
+                yield sentence.start + page.start(), sentence.start + page.end()
 
 
 def _names_a_source(before: str) -> bool:

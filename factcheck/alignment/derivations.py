@@ -21,6 +21,7 @@ _FROM_TODAY = re.compile(
     rf"\b(?:today|tonight|tomorrow|yesterday|ago|now|in \S+ (?:day|week|month)s?"
     rf"|{'|'.join(_WEEKDAYS)})\b"
 )
+_NOT_THE_VERB = r"(?<!\bi )(?<!\bwe )(?<!\bit )(?<!\byou )(?!may (?:i|we|be|not|have)\b)"
 _NEXT_DAY = re.compile(
     r"\b(?:(?:next|following|previous) day|day (?:after|before|later|earlier))\b"
 )
@@ -115,6 +116,7 @@ def follows_from_dates(value: Date, sources: Sequence[Source], today: date | Non
             return True
         is_edge = day.day in (1, calendar.monthrange(day.year, day.month)[1])
         period = rf"\b(?:{MONTHS[day.month - 1].lower()}|q{(day.month + 2) // 3})\b(?! \d\d?(?!\d))"
+        period = _NOT_THE_VERB * (day.month == 5) + period
         if is_edge and re.search(rf"(?<!\d )(?<!\d\w\w )(?<!\d\w\w of ){period}", text):
             return True
         if (day.month, day.day) in ((1, 1), (12, 31)) and re.search(rf"\b{day.year}\b", text):

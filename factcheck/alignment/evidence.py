@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate, chain
 
 from ..system.limits import MAX_STATEMENT
 from ..text.terms import LooseTerm, Term, TopicTerm
@@ -99,6 +100,12 @@ def choose_evidence(
         else:
             choice.take(piece)
     return [candidates[piece] for piece in sorted(choice.taken)]
+
+
+def all_fit(candidates: Sequence[Candidate], budget: int) -> bool:
+    leads = dict.fromkeys(each.fact.lead for each in candidates)
+    texts = chain((each.fact.reading for each in candidates), leads)
+    return all(total <= budget for total in accumulate(map(_size, texts)))
 
 
 def _worth(weights: Mapping[str, float], background: Mapping[str, float]) -> dict[str, float]:

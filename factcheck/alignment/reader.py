@@ -29,9 +29,9 @@ from ..types import (
 )
 from ..values.operands import borne_out
 from .aligner import Aligner
-from .citations import Citation, Citations, edges_under, marks_in
+from .citations import Citation, Citations, edges_under, marks_in, pages_in
 from .code_names import CodeNames
-from .evidence import BUDGET, FIRST_BUDGET, WIDE_BUDGET, weigh_all
+from .evidence import BUDGET, FIRST_BUDGET, WIDE_BUDGET, all_fit, weigh_all
 from .faults import Fault
 from .lookups import false_silence, is_readable
 from .narrowing import narrowed
@@ -105,6 +105,7 @@ class Reader:
         self._sentences: list[Sentence] = []
         self._searches: list[Search] = []
         self._borne_out: tuple[Entry, ...] = ()
+        self._given: dict[int, tuple[Entry, ...]] = {}  # what each graph's search started from
         self._memory: dict[object, Any] = {}
 
     @property
@@ -128,13 +129,16 @@ class Reader:
         reading = Reading({each.role for each in self._references})
         parts = self._sort(sentences, reading)
         graphs = iter(self._extract([part.kept for part in parts if part.kept]))
+        cited = []
         for whole, kept, citations in parts:
             if kept:
                 self._searches.append(self._search(cover(next(graphs))))
             if self._is_wanted(whole):
                 reading.searches.extend(self._searches[-1:] if kept else ())
-                self._follow(whole, citations, reading)
+                cited.append((whole, citations, self._searches[-1] if self._searches else None))
         reading.alignments.extend(self._in_turn(reading.searches))
+        for whole, citations, search in cited:
+            self._follow(whole, citations, search, reading)
         reading.asides.sort()
         return reading
 
@@ -150,11 +154,13 @@ class Reader:
             search = searches[place]
             query = replace(search.query, borne_out=self._borne_out)
             searches[place] = search._replace(query=query)
+            self._given[id(search.graph)] = self._borne_out
             alignment = self._aligned(searches[place], found, self._trusted)
             new = borne_out(alignment.values, alignment.evidence, alignment.computations)
             own = (each for each in new if each.text in search.graph.sentence.text)
             self._borne_out = (*self._borne_out, *own)[-_AMOUNTS:]
-            yield alignment
+            offered = [candidate for each in found for candidate in each.candidates]
+            yield replace(alignment, is_first_look=not all_fit(offered, search.budget))
 
     def _knows(self, terms: Collection[str]) -> Collection[str]:
         return {*weigh_all(self._references, terms), *self._said.intersection(terms)}
@@ -178,6 +184,7 @@ class Reader:
             listed = [*(each.span for each in citations), *(each.span for each in asides)]
             marks = (span for span, _ in marks_in(whole) if kept)
             unread = [span for span in marks if not any(overlap(span, each) for each in listed)]
+            unread += pages_in(whole) if kept else ()
             asides = [*asides, *(Aside(span, "source") for span in unread)]
             if self._is_wanted(whole):
                 reading.faults.extend(faults)
@@ -235,9 +242,17 @@ class Reader:
         alignment = self._aligner.align(graph, query, offered, [*references, *outcome], budget)
         return replace(alignment, response=self._identity, question=self._asked)
 
-    def _follow(self, sentence: Sentence, citations: Sequence[Citation], reading: Reading) -> None:
+    def _follow(
+        self,
+        sentence: Sentence,
+        citations: Sequence[Citation],
+        search: Search | None,
+        reading: Reading,
+    ) -> None:
         """Set the words that each citation answers for beside the sources that it names."""
-        search = self._searches[-1] if self._searches else None
+        if search:
+            query = replace(search.query, borne_out=self._given.get(id(search.graph), ()))
+            search = search._replace(query=query)
         for citation in citations:
             if not citation.facts:
                 fault = Fault(sentence, citation.span, "unsupported", "source not found")

@@ -81,7 +81,7 @@ def find_place(value: str, sources: Sequence[Source]) -> Source | None:
     initials = "".join(word[0] for word in words)
     forms = [word for word in words[-1:] if len(word) > 4 and len(words[0]) <= 3]
     forms += [rf"{initials}[a-z]?", r"\.".join(initials)] if words[1:] else []
-    forms += [rf"{words[0][:3]}", rf"{words[0][:4]}[a-z]{{0,2}}"] if len(words) == 1 else []
+    forms += [rf"{words[0][:3]}", rf"{words[0][:4]}(?:l?y|ie|[os])?"] if len(words) == 1 else []
     forms += [f"{words[0]} {words[1][:4]}[a-z]*", " ".join(words[:2])] if words[1:] else []
     typed = [source for source in sources if source.role == "user"]
     short = re.compile(rf"\b(?:{'|'.join(forms)})\b").findall

@@ -1,6 +1,7 @@
 """The tool call that a claimed action rests on, and how it went, as a piece of evidence."""
 
 import json
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from ..references.tool_results import ToolResult
 from ..text.terms import terms_of
 from ..types import Candidate, Fact, Query, Reference, Retrieval, Sentence
 
+_ID = re.compile(r"\w*\d\w*")
 _SHOWN = 200
 _FIRST = 20.0  # a priority above any that words give
 _OF_THIS_TURN = 3  # how many shared terms that counts for
@@ -71,9 +73,17 @@ def _is_all_that_is_meant(words: str, result: ToolResult) -> bool:
 
 
 def _for_all(attempts: Sequence[Call]) -> Call | None:
-    """A bare "Done" is for the whole request, so one tool that never got through is enough."""
-    last = list({call.result.tool: call for call in attempts if not call.earlier}.values())
+    """A bare "Done" is for the whole request, so one call that never got through is enough."""
+    own = [call for call in attempts if not call.earlier]
+    last = [call for at, call in enumerate(own, 1) if not any(_retries(c, call) for c in own[at:])]
     return min(last, key=lambda call: call.outcome == Tag.WORKED, default=None)
+
+
+def _retries(later: Call, call: Call) -> bool:
+    """A second try keeps or adds to the ids of the first. Other ids make it another request."""
+    old, new = (set(_ID.findall(str(each.result.arguments or ""))) for each in (call, later))
+    is_the_same = not old or 2 * len(old & new) >= len(old)
+    return later.result.tool == call.result.tool and is_the_same
 
 
 def _meant(words: str, attempts: Sequence[Call]) -> Call | None:

@@ -97,8 +97,9 @@ def _hear(message: Passage, found: Conversation, tagger: Tagger, alone: bool) ->
     """Take a user's own details and wishes as evidence, and a document that they paste."""
     text = str(message.content)
     sentences = segment(text)
-    if len(sentences) > 2 * _OWN_SENTENCES:
-        pasted = sentences[-_OWN_SENTENCES].start - sentences[_OWN_SENTENCES].start
+    middle = sentences[_OWN_SENTENCES:-_OWN_SENTENCES]
+    pasted = sum(len(each.text) for each in middle)
+    if pasted >= _PASTED:
         sentences = sentences[:_OWN_SENTENCES] + sentences[-_OWN_SENTENCES:]
     else:
         pasted = 0

@@ -15,17 +15,32 @@ from ..checker import DEFAULT_EXTRACTOR, TAGGER
 from ..claims.combined import extractor_named
 from ..claims.export import extract_triples, turtle
 from ..errors import InputError
+from ..references.documents import FORMATS, read_document
 from ..references.loading import contents_of, note_skips
 from ..reports.terminal import printable
 from ..system import plugins
-from ..system.files import read_text, read_whole
+from ..system.files import format_of, read_text, read_whole
+from ..system.folders import not_read
 from . import options
+from .labels import tell
 
 
 class Format(StrEnum):
     TABLE = "table"
     JSON = "json"
     TURTLE = "turtle"
+
+
+def _text_of(file: Path) -> str:
+    if str(file) == "-":
+        return read_whole(sys.stdin.buffer, "standard input")
+    if format_of(file) not in FORMATS:
+        return read_text(file)
+    unread: set[str] = set()
+    text = read_document(file, unread).text
+    for line in not_read({file: unread}):
+        tell(line)
+    return text
 
 
 def extract(
@@ -39,13 +54,7 @@ def extract(
     """Print the triples of some text. As Turtle, they are a graph that --kg takes."""
     contents = list(map(contents_of, paths))
     note_skips([entry for _, skipped in contents for entry in skipped])
-    texts = {
-        str(file): read_whole(sys.stdin.buffer, "standard input")
-        if str(file) == "-"
-        else read_text(file)
-        for files, _ in contents
-        for file in files
-    }
+    texts = {str(file): _text_of(file) for files, _ in contents for file in files}
     model = extractor_named(extractor)
     with plugins.blamed("Extracting"):
         triples = [

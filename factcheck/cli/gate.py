@@ -167,7 +167,7 @@ def _verdict(results: Sequence[FileResult], failed: bool, errors: int, since: st
     notes = {
         "accepted by the baseline": sum(result.accepted for result in results),
         "ignored": sum(result.ignored for result in results),
-        "of other kinds let by": sum(result.other_kinds for result in results),
+        "of other kinds allowed": sum(result.other_kinds for result in results),
     }
     noted = "".join(f", {count:,} {note}" for note, count in notes.items() if count)
     return (

@@ -126,7 +126,7 @@ def grid_facts(rows: Sequence[Sentence], notes: Sequence[str], source: str) -> I
                 ),
                 lead=": ".join(filter(None, (caption, section))),
                 owners=tuple(cell.value for cell in read if cell.value)[:1],
-                row=Row(rows[0].start, section, read, "except" in note.lower()),
+                row=Row(rows[0].start, section, read),
             )
             if re.match(r"(?i)total\b", cells[0]) or not cells[0]:
                 section = ""

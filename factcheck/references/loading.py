@@ -43,6 +43,7 @@ GraphItem: TypeAlias = (
 KnowledgeGraph: TypeAlias = "GraphItem | Sequence[GraphItem]"
 
 FORMATS = (*folders.PROSE_FORMATS, ".json", ".jsonl", *tables.FORMATS, *documents.FORMATS)
+_ADDRESS = re.compile(r" object at 0x[\da-fA-F]+>")
 _BARE_FILE_NAME = re.compile(r"[\w./\\~-]+\.(?:txt|md|json|jsonl|ttl|pdf|docx|pptx|xlsx|ya?ml)")
 _KEPT = 64
 _ENDPOINT_SECONDS = 3600  # after which its names are read again
@@ -113,9 +114,12 @@ class ReferenceCache:
 
     def _cached(self, content: object, build: Callable[[], Reference]) -> Reference:
         try:
-            key = hashlib.sha256(ascii(content).encode()).digest()
+            written = ascii(content)
         except RecursionError:
             raise InputError("context: a record nests too deeply. Flatten it.") from None
+        if _ADDRESS.search(written):  # an object that shows no content may have changed
+            return build()
+        key = hashlib.sha256(written.encode()).digest()
         with self._lock:
             if key in self._references:
                 return self._references[key]

@@ -280,7 +280,7 @@ class TableFacts:
     def _cell_words(self, at: int, key: str, written: str, cell: Cell) -> tuple[str, str, str, str]:
         text = f"{self._keys[at]}: {_quoted(written)}".removeprefix(": ")
         if cell.doubt:
-            text += f" ({cell.doubt}, so it bears out nothing)"
+            text += f" ({cell.doubt}, so it is no evidence)"
         words = " ".join(cell.value.split()) or "unknown"
         if not self._columns[at].is_literal:
             words = spell_out(words)

@@ -54,7 +54,8 @@ def _grids(facts: Sequence[Fact]) -> Iterator[Table]:
                 Entry(cell.column, cell.value, sole_value(cell.value or cell.written), fact)
                 for cell in row.cells
             ]
-            is_total = bool(_TOTAL.search(name) or (items and not name))
+            has_amounts = any(isinstance(entry.value, Quantity) for entry in entries[1:])
+            is_total = has_amounts and bool(_TOTAL.search(name) or (items and not name))
             items.append(Item(name, entries, fact, row.section, is_total))
         if _adds_up_the_rest(items):
             items[-1] = replace(items[-1], is_total=True)

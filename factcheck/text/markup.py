@@ -24,6 +24,7 @@ _MARKUP = re.compile(
     | (?P<entity>&(?:[a-z]{2,6}|\#\d{2,5});)
     | (?P<ornament>\ ?(?:(?![TELLING])
         [\u2600-\u263f\u2648-\u266c\u2670-\u27bf\U0001f000-\U0001faff\ufe0f]\u200d?)+)
+    | (?P<raised>(?<=\d)<sup>)
     | (?P<space><br\ ?/?>|\s{2,}|[^\S ])
     | (?P<mark>\*{2,3}|(?<!\w)_{1,3}(?=\w)|(?<=[^\s_])_{1,3}(?!\w)|(?<![\w*])\*(?=\S)
         |(?<=[^\s*])\*(?!\w)|`+|</?(?:[bipu]|em|strong|code|li|[ou]l|su[bp]|span|div)>
@@ -51,6 +52,8 @@ def markup_edits(source: str, offset: int = 0) -> Iterator[Edit]:
             yield Edit(start, start + 1, "")
         elif match["entity"]:
             yield Edit(start, end, html.unescape(match["entity"]))
+        elif match["raised"]:
+            yield Edit(start, end, "" if source[match.end() :][:1].isalpha() else "^")
         elif match["space"]:
             yield Edit(start, end, " ")
         elif not match["url"] and not (match["citation"] and _may_be_data(match)):

@@ -243,6 +243,8 @@ def _is_telling(reading: Reading, claimed: Quantity, is_absent: bool) -> bool:
         return reading.likelihood >= _POSSIBLE
     if is_prose:
         return reading.likelihood >= (_PLAUSIBLE if is_absent else SURE) and not is_quoted
+    if formula.operation in ("sum", "difference") and claimed.scale > 1 and is_quoted:
+        return False  # the other operand is lost in the rounding
     is_likely = reading.likelihood >= SURE or is_close(claimed, reading.amount)
     return is_likely and (is_precise(claimed) or all(formula.amounts))
 

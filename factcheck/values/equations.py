@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from math import fsum
 
@@ -45,12 +46,11 @@ def equations(statement: str, values: Sequence[Value]) -> Iterator[Computation]:
     terms: list[float] = []
     start = 0
     previous: Quantity | None = None
+    first = previous
     for value in (each for each in values if isinstance(each, Quantity)):
         joint = previous and _SIGN.fullmatch(statement, previous.span[1], value.span[0])
         sign = joint["sign"] if joint else ""
-        amount = value.amount / (
-            100 if value.dimension == "share" and sign in ("×", "x", "*") else 1
-        )
+        amount = _as_operand(value, sign, first, fsum(terms))
         if (
             sign == "="
             and previous
@@ -59,6 +59,10 @@ def equations(statement: str, values: Sequence[Value]) -> Iterator[Computation]:
         ):
             is_share = value.dimension == "share" != previous.dimension and previous.amount != 100
             result = fsum(terms) * (100 if is_share else 1)
+            if first and first.dimension == "share" and value.dimension != "share":
+                result /= 100
+            elif first and first.dimension == value.dimension and not is_share:
+                result = value.in_own_unit(replace(first, amount=result)) or result
             holds = agrees(value, result)
             written = written_like(result, value, None if holds else 2)
             working = f"{statement[start : previous.span[1]]} = {written}"
@@ -67,12 +71,23 @@ def equations(statement: str, values: Sequence[Value]) -> Iterator[Computation]:
                 value.span, "agrees" if holds else "differs", fact, None if holds else written
             )
         if sign in ("", "=") or (sign in "/÷" and not amount):
-            terms, start = [amount], value.span[0]
+            terms, start, first = [amount], value.span[0], value
         elif sign in "×x*/÷":
             terms[-1] *= 1 / amount if sign in "/÷" else amount
         else:
             terms.append(amount if sign == "+" else -amount)
         previous = value
+
+
+def _as_operand(value: Quantity, sign: str, first: Quantity | None, so_far: float) -> float:
+    """Return what an amount stands for after its sign, in the unit of the `first` operand."""
+    if sign in ("×", "x", "*"):
+        return value.amount / (100 if value.dimension == "share" else 1)
+    if not first or sign in ("", "=", "/", "÷"):
+        return value.amount
+    if value.dimension == "share" and first.dimension not in ("share", "points"):
+        return so_far * value.amount / 100  # "$200 + 10%"
+    return first.in_own_unit(value) or value.amount
 
 
 def _in_brackets(statement: str, start: int) -> bool:

@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 from ..text.rewrite import Edit, Rewrite, Span
 from ..text.terms import terms_of
 from ..types import Entry, Fact, Item, Role, Table
+from .calendar import MONTHS
 from .kinds import Date, Quantity, Value
 from .parse import find_values
 
@@ -25,7 +26,7 @@ _FOOTNOTE = re.compile(r"\(\d\)")
 _BEFORE = re.compile(r"(?i)\b(?:old|previous|prior|original|was|last|before|opening|beginning)\b")
 _AFTER = re.compile(r"(?i)\b(?:new|current|now|sale|this|after|closing|ending)\b")
 _QUARTER = re.compile(r"\bQ([1-4])\b")
-_MONTH = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?=[a-z]{0,6}\b)")
+_MONTH = re.compile("|".join(rf"\b{name[:3]}(?=(?:{name[3:]}|t)?\b)" for name in MONTHS))
 _DATED = re.compile(
     r"(?i)year|date|born|birth|death|died|since|until|start|\bend|built|inception|founded|released"
     r"|opened|closed|established|launched|published|joined|created|completed| in$"

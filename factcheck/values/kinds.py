@@ -6,12 +6,13 @@ import typing
 from dataclasses import dataclass, replace
 
 from ..text.rewrite import Span
-from ..text.terms import ValueTerm
+from ..text.terms import ValueTerm, terms_of
 from .units import conversion, may_be_one_currency
 
 Bound = typing.Literal["exact", "about", "nearly", "above", "at least", "below", "at most"]
 SIDE = {"exact": 0, "about": 0, "nearly": 0, "above": 1, "at least": 1, "below": -1, "at most": -1}
 _ABOUT = 0.1
+_HUNDREDTHS = frozenset(terms_of("cents pence"))
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Literal(Value):
     kind: str
     key: str
     operator: str = ""
-    """The `>=` or `<` before a version."""
+    """The `>=` or `<` before a version, or a telephone number's country."""
 
     @property
     def term(self) -> ValueTerm:
@@ -61,9 +62,10 @@ class Literal(Value):
 
     def follows_from(self, stated: Value) -> bool:
         key = stated.key if isinstance(stated, Literal) else stated.text
+        is_qualified = self.kind in ("version", "phone") and isinstance(stated, Literal)
+        if is_qualified and len({self.operator, getattr(stated, "operator", "")} - {""}) > 1:
+            return False
         if self.kind == "version":
-            if isinstance(stated, Literal) and len({self.operator, stated.operator} - {""}) > 1:
-                return False
             return key.startswith(f"{self.key}.") or self.key in (key, f"{key}.0")
         if self.kind == "hash":
             return key.startswith(self.key) or (len(key) >= 7 and self.key.startswith(key))
@@ -266,7 +268,7 @@ class Quantity(Value):
         """Hedges aside. A conversion is the same amount as far as its digits go."""
         if not isinstance(stated, Quantity):
             return self.text == stated.text
-        amount = self.in_own_unit(stated)
+        amount = None if self.noun in _HUNDREDTHS and stated.unit else self.in_own_unit(stated)
         kinds = (re.findall("business|working|calendar", each.text) for each in (self, stated))
         if amount is None or (self.unit and not stated.unit) or next(kinds) != next(kinds):
             return False
@@ -296,6 +298,10 @@ class Quantity(Value):
         is_a_fraction = not (stated.unit or stated.noun) and abs(stated.amount) < 1
         if self.dimension == "share" and is_a_fraction and abs(self.amount) >= 1:
             return 100 * stated.amount  # a record's 0.71 is 71%
+        if self.noun in _HUNDREDTHS and stated.dimension == "money":
+            return 100 * stated.amount
+        if stated.noun in _HUNDREDTHS and self.dimension == "money":
+            return stated.amount / 100
         if self.unit is None or stated.unit is None or self.unit == stated.unit:
             return stated.amount
         if may_be_one_currency(self.unit, stated.unit):

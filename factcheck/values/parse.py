@@ -51,18 +51,21 @@ def _operator_before(text: str, start: int) -> str:
 def _find_literals(text: str) -> Iterator[Value]:
     for match in _LITERALS.finditer(text):
         kind, key = match.lastgroup or "", match[0].lower()
+        operator = _operator_before(text, match.start())
         if kind == "url":
             host, slash, path = re.sub(r"^(?:https?://)?(?:www\.)?", "", match[0]).partition("/")
             key = (host.lower() + slash + path).rstrip("/")
         elif kind == "phone":
-            key = re.sub(r"\D", "", key)[-10:]
+            digits = re.sub(r"\D", "", key)
+            operator, key = digits[:-10].lstrip("0"), digits[-10:]
         elif kind in ("version", "issue"):
             key = key.lstrip("v#")
         elif kind == "code":
-            # B-204 is an identifier, and can conflict with B-240. Q3 and COVID-19 are just names.
+            # B-204 is an identifier, and can conflict with B-240. FY2031 and COVID-19 are names.
             key = re.sub(r"[-_]", "", re.sub(r"(?<=\d)s$", "", match[0]).lower())
-            kind = ("id " if re.search(r"\d{3}", key) else "name ") + re.split(r"\d", key)[0]
-        yield Literal(match[0], match.span(), kind, key, _operator_before(text, match.start()))
+            is_id = re.search(r"\d{3}", key) and not re.fullmatch(r"[fc]y(?:19|20)\d\de?", key)
+            kind = ("id " if is_id else "name ") + re.split(r"\d", key)[0]
+        yield Literal(match[0], match.span(), kind, key, operator)
 
 
 def _find_named_versions(text: str) -> Iterator[Value]:

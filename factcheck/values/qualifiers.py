@@ -28,7 +28,7 @@ HEDGE = (
 _OF_AGE = re.compile(r"(?i)\b(over|above|under|below) (?:the )?age (?:of )?$")
 _LONG_UNITS = ("day", "week", "month", "year", "decayear")
 _AFTERWARDS = re.compile(
-    r"(?: [A-Za-z]+){0,3}?,? "
+    rf"(?: [A-Za-z]+){{0,3}}?,? (?!and (?!older|younger)(?:{MORE}|{LESS}) [a-z])"  # "and more room"
     r"(?:(?P<most>at (?:the )?most|(?:or|and) (?:less|fewer|under|below|younger))"
     r"|at (?:the )?least|(?:or|and) (?:more|over|above|up|older|higher|longer))\b(?! [$€£\d]| than)"
 )

@@ -91,7 +91,9 @@ def _amount(match: re.Match[str]) -> tuple[float, float, float] | None:
             return sign * amount / 2, scale / 10, scale
         return sign * amount, scale, scale
     if match["top"]:
-        return int(match["whole"] or 0) + int(match["top"]) / int(match["bottom"]), 0.01, 1
+        amount = int(match["whole"] or 0) + int(match["top"]) / int(match["bottom"])
+        scale = SCALES.get((match["scale"] or "").lower(), 1)
+        return sign * amount * scale, scale / 100, scale
     decimals = match["decimals"] or match["comma"] or ""
     digits = re.sub(r"\D", "", match["dotted"] or match["digits"])
     amount = float(f"0{digits}.{decimals}") + _FRACTIONS.get(match["vulgar"], 0)
@@ -128,9 +130,10 @@ def _read(match: re.Match[str], text: str) -> Quantity | None:
         return None  # the "£000" of a table in thousands
     amount, step, scale = number
     if match["and_a_half"]:
+        half = -0.5 if amount < 0 else 0.5
         scale = SCALES.get((match["half_scale"] or "").lower(), scale)
         amount, step = (
-            (amount + 0.5) * scale if match["half_scale"] else amount + step / 2,
+            (amount + half) * scale if match["half_scale"] else amount + step * half,
             scale / 10,
         )
     end = match.start("short") if match["short"] and not _is_short_scale(match) else match.end()

@@ -11,6 +11,7 @@ from .kinds import SIDE, Date, Quantity
 
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 _DENIAL = re.compile(r"(?i)(?:\b(?:not|no|non|without|except|excluding)|n't)[ -](?:\w+ )?(\w+)")
+_LISTS_YEARS = re.compile(r"\b[Ii]n \d{4}(?:, \d{4})*,? (?:and|or) (?:in )?\d{4}\b")
 
 
 class Condition(NamedTuple):
@@ -84,6 +85,7 @@ def _on_words(
 
 
 def _on_values(columns: dict[str, list[Entry]], wording: Wording) -> Iterator[Condition]:
+    found: list[Condition] = []
     for value in wording.values:
         is_bound = isinstance(value, Quantity) and SIDE[value.bound]
         if not (is_bound or isinstance(value, Date)):
@@ -96,8 +98,23 @@ def _on_values(columns: dict[str, list[Entry]], wording: Wording) -> Iterator[Co
         ranked = sorted(fitting, key=lambda name: -_fit(name, columns[name], value, wording))
         fits = [_fit(name, columns[name], value, wording) for name in ranked[:2]]
         if len(ranked) == 1 or (ranked and fits[0] > fits[1]):
-            words = f"{ranked[0]}: {value.text}"
-            yield Condition(words, label_terms(words), _meets(value, wording.clause), ranked[0])
+            side = ("", "after ", "before ")[value.side if isinstance(value, Date) else 0]
+            words = f"{ranked[0]}: {side}{value.text}"
+            found.append(
+                Condition(words, label_terms(words), _meets(value, wording.clause), ranked[0])
+            )
+    # A date is in one year or the other, though the words say "in 2019 and 2020".
+    if (
+        len(found) > 1
+        and _LISTS_YEARS.search(wording.clause)
+        and len({c.column for c in found}) == 1
+    ):
+        words = " or ".join(each.words for each in found)
+        yield Condition(
+            words, label_terms(words), lambda e: any(c.holds(e) for c in found), found[0].column
+        )
+    else:
+        yield from found
 
 
 def _fit(column: str, entries: Sequence[Entry], value: object, wording: Wording) -> float:
@@ -128,6 +145,8 @@ def _meets(value: object, clause: str) -> Callable[[Entry], bool]:
         if not (isinstance(value, Date) and isinstance(entry.value, Date)):
             return False
         word = clause[: value.span[0]].lower().split()[-1:]
+        if value.admits(entry.value):
+            return True
         if value.follows_from(entry.value):
             return word not in (["before"], ["after"])
         order = entry.value.order(value)

@@ -34,7 +34,7 @@ class _FrozenMap(torch.autograd.Function):
 
 class AdaptedEncoder(Encoder):
     def __init__(self) -> None:
-        super().__init__(layers=FROZEN_LAYERS, prunes=True)
+        super().__init__(layers=FROZEN_LAYERS)
         _, self._dtype, eight_bit = best_runtime()
         self._activations = load_file(shipped.verified(ACTIVATIONS)) if eight_bit else {}
         weights = load_weights(self.device)

@@ -17,7 +17,7 @@ from .head import add_states, run
 from .labels import Target
 
 _THRESHOLDS = torch.arange(1, 100) / 100
-_ALARM_COST = 1.5  # against a miss. A checker that cries wolf gets switched off
+_ALARM_COST = 1.25  # against a miss. A checker that cries wolf gets switched off
 _AS_GOOD = 0.005
 _FEW_ROWS = 20
 _PRECISE = 0.9

@@ -27,7 +27,7 @@ _BAGS_A_STEP = 32
 
 def add_states(responses: Sequence[Response], adapters: dict[str, Tensor], folder: Path) -> None:
     """Give each graph that lacks them the adapted encoder's `states` and `entailment`."""
-    encoder = Encoder(adapters, prunes=True)
+    encoder = Encoder(adapters)
     distinct = {id(graph): graph for each in responses for graph in each.graphs}
     graphs = [graph for graph in distinct.values() if "states" not in graph]
     adapter_sums = [float(adapters[name].double().sum()) for name in sorted(adapters)]

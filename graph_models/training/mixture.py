@@ -24,37 +24,45 @@ Sets = Iterable[tuple[str, list[Labelled]]]
 
 class Share(NamedTuple):
     weight: float = 1.0
-    taken: tuple[float, ...] = (1, 1)
-    """The share of its rows that each pass takes. A pass goes on where the last one stopped,
-    and one that has no share here takes the same rows again."""
+    taken: tuple[float, ...] = (1, 1, 1, 0.2)
+    """The share of its rows that each pass takes. A pass goes on where the last one stopped."""
 
 
-PASSES = 3
+PASSES = 4
+_LAST_JOBS = "bulletins entitlements grids guidance ledgers sources talks".split()
 # The sets behind the shipped weights. Those that teach least for their cost are sampled, and crowd
-# and model labels count for less. Any other set is used whole.
+# and model labels count for less.
 _SHARES = {
-    "ragtruth": Share(1.5),
-    "ragtruth-qa": Share(1.1, (1, 0.85)),
-    "faithjudge": Share(1.1, (0.3, 0.4)),
-    "vitaminc": Share(0.7, (0.4, 0.45, 0.35)),
-    "infotabs": Share(0.8, (0.2, 0.3, 0.22)),
-    "summedits": Share(0.9, (0.2, 0.35, 0.35)),
-    "defacto": Share(0.9, (0.65, 0.65)),
-    "bump": Share(0.8, (0.55, 0.9)),
-    "factcg": Share(0.8, (0.75, 0.8)),
+    "ragtruth": Share(1.5, (1, 1, 1, 0.4)),
+    "ragtruth-qa": Share(1.1, (1, 0.85, 0.85, 0.15)),
+    "faithjudge": Share(1.1, (0.3, 0.4, 0.4, 0.05)),
+    "vitaminc": Share(0.7, (0.4, 0.45, 0.35, 0.2)),
+    "infotabs": Share(0.8, (0.2, 0.3, 0.22, 0.25)),
+    "summedits": Share(0.9, (0.2, 0.35, 0.35, 0.2)),
+    "defacto": Share(0.9, (0.65, 0.65, 0.65, 0.4)),
+    "bump": Share(0.8, (0.55, 0.9, 0.9, 0.2)),
+    "factcg": Share(0.8, (0.75, 0.8, 0.8, 0.2)),
     "qasem": Share(0.6),
-    "sgd": Share(1, (0.55, 0.35)),
-    "tatqa": Share(0.7, (0.5, 0.35)),
-    "d2t": Share(0.4, (0.1, 0.1, 0.2)),
-    "quintd-records": Share(0.3, (0.1, 0.1)),
-    "scenes/agents": Share(1, (0.55, 0.45, 0)),
-    "scenes/manuals": Share(1, (0.65, 0.4)),
-    **{f"scenes/{name}": Share(1, (1, 0.5)) for name in ("graphs", "relations", "roles", "tools")},
-    "scenes/articles": Share(1, (1, 0.6, 0)),
-    **{f"scenes/{name}": Share(1, (1, 0.6)) for name in ("explanations", "scope")},
-    **{f"scenes/{name}": Share(1, (0, 1, 0)) for name in ("citations", "summaries")},
-    **{f"scenes/{name}": Share(1, (0, 1)) for name in ("boxes", "links", "turns", "updates")},
-    **{name: Share(1, (0, 0, 1)) for name in JOBS},
+    "sgd": Share(1, (0.55, 0.35, 0.35, 0.2)),
+    "tatqa": Share(0.7, (0.5, 0.35, 0.35, 0.2)),
+    "d2t": Share(0.4, (0.1, 0.1, 0.2, 0.1)),
+    "quintd-records": Share(0.3, (0.1, 0.1, 0.1, 0.05)),
+    **{
+        f"scenes/{name}": Share(1, taken)
+        for taken, names in {
+            (1, 1, 1, 0.1): "details",
+            (0.55, 0.45, 0, 0.1): "agents",
+            (0.65, 0.4, 0.4, 0.1): "manuals",
+            (1, 0.5, 0.5, 0.1): "graphs relations roles tools",
+            (1, 0.6, 0, 0.1): "articles",
+            (1, 0.6, 0.6, 0.1): "explanations scope",
+            (0, 1, 0, 0.1): "citations summaries",
+            (0, 1, 1, 0.1): "boxes links turns updates",
+        }.items()
+        for name in names.split()
+    },
+    **dict.fromkeys(JOBS, Share(1, (0, 0, 1, 0.1))),
+    **{f"scenes/{name}": Share(1, (0, 0, 0, 0.45)) for name in (*_LAST_JOBS, "contrasts")},
 }
 _GENERATED_ROWS, _WORKPLACE_ROWS, _SPLICED_ROWS = 675, 500, 1040
 _STRAY_ROWS, _ACCOUNT_ROWS = 330, 120
@@ -114,7 +122,8 @@ def drawn(sets: Iterable[LabelledSet], number: int, seed: int) -> list[LabelledS
         *before, share = _SHARES.get(source.name, Share()).taken[: number + 1]
         start = round(sum(before) % 1 * len(rows))
         rows = rows[start:] + rows[:start]
-        if source.name == "faithjudge":  # four in five are faithful, so all of the others are taken
+        # Four in five are faithful, so a large share takes all of the others.
+        if source.name == "faithjudge" and share > 0.2:
             rows.sort(key=lambda labelled: not labelled.gold.hallucinated)
         found.append(_arranged(source, rows[: round(share * len(rows))]))
     return found

@@ -7,6 +7,7 @@ from factcheck.errors import InputError
 from ..network import EdgeNetwork
 from ..weights_file import SHIPPED, Trained, load_weights, save_weights
 from .adapters import Fitted, fit_adapters
+from .blending import blended
 from .calibration import calibrate_both_looks
 from .examples import LabelledSet, content_of, digest, prepare
 from .head import add_states, fit_head
@@ -15,6 +16,8 @@ from .mixture import PASSES, Sets, drawn, half_widened, joined_scenes, made_sets
 from .scene_rows import scene_sets
 from .weighing import weighed_bags
 
+# The passes over whole jobs cost a little on prose, which a blend wins back.
+_BEFORE_THE_JOBS, _SHARE_OF_THE_LAST = 1, 0.6
 _DROPOUT = 0.35
 _TUNING_EPOCHS, _TUNING_RATE = 4, 3e-4
 
@@ -61,11 +64,11 @@ def fit_pass(sets: list[LabelledSet], work: Path, seed: int, start: Fitted | Non
 
 
 def _from_scratch(sets: list[LabelledSet], work: Path, seed: int) -> Fitted:
-    fitted = None
+    ends: list[Fitted] = []
     for number in range(PASSES):
-        fitted = fit_pass(sets_of_pass(sets, number, seed), work, seed + number, fitted)
-    assert fitted
-    return fitted
+        start = ends[-1] if ends else None
+        ends.append(fit_pass(sets_of_pass(sets, number, seed), work, seed + number, start))
+    return blended(ends[_BEFORE_THE_JOBS], ends[-1], _SHARE_OF_THE_LAST)
 
 
 def _tuned(sets: list[LabelledSet], work: Path, seed: int) -> Fitted:

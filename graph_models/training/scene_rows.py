@@ -24,8 +24,9 @@ from .marks import mark, marked_row
 FOLDER = Path(__file__).with_name("scenes")
 JOBS = [
     f"scenes/{name}"
-    for name in "answers bookings chains changes desks hearings logs members networks offices "
-    "reports services statements stories webs".split()
+    for name in "answers bookings bulletins chains changes desks entitlements grids guidance "
+    "hearings ledgers logs members networks offices reports services sources statements stories "
+    "talks webs".split()
 ]
 """The scenes whose references and replies are as long and untidy as real ones."""
 _SLOT = re.compile(r"\[\[(?!\[)(.*?)\]\](?!\])", re.DOTALL)

@@ -11,7 +11,7 @@ from .scene_rows import JOBS
 
 _MOSTLY_FAITHFUL = 0.7
 _SHORT = 48
-_IN_A_JOB = {True: 1.5, False: 0.6}
+_IN_A_JOB = {True: 1.25, False: 0.8}
 _KEPT_IF_COPIED, _KEPT_IF_NEW = 0.12, 0.7
 
 

@@ -85,6 +85,7 @@ def test_a_cited_file_and_its_page_are_no_part_of_the_claim(reports, cited):
     report, (seen, *_) = read(f"Orvane's revenue grew 9.8% {cited}.", context=[reports])
     assert report.passed
     assert seen.claims.statement.text == "Orvane's revenue grew 9.8%."
+    assert [report.response[each.start : each.end][-2:] for each in report.skipped] == [" 2"]
 
 
 def test_a_file_beside_a_real_one_must_exist(reports):

@@ -38,6 +38,19 @@ def test_done_needs_a_result_of_this_turn(checker, messages, reply, passed):
     assert (report.error, report.passed) == (None, passed)
 
 
+@pytest.mark.parametrize(("second", "passed"), [("#W41", True), ("W42", False)])
+def test_a_success_makes_up_only_for_a_failure_of_the_same_request(checker, second, passed):
+    messages = [{"role": "user", "content": "Please cancel what I ordered."}]
+    for order, result in (("W41", '{"success": false}'), (second, '{"status": "cancelled"}')):
+        function = {"name": "cancel_order", "arguments": f'{{"order": "{order}"}}'}
+        messages += [
+            {"role": "assistant", "tool_calls": [{"id": order, "function": function}]},
+            {"role": "tool", "tool_call_id": order, "content": result},
+        ]
+    (report,) = checker.check_many([{"messages": messages, "response": "Done."}])
+    assert (report.error, report.passed) == (None, passed)
+
+
 def by_overlap(reply, *messages):
     (report,) = factcheck.Checker(scorer=OverlapScorer()).check_many(
         [{"response": reply, "messages": list(messages)}]
@@ -98,3 +111,10 @@ def test_the_question_narrows_the_claim(checker, reply):
     }
     assert checker.check(reply.format(12), **arguments).passed
     assert not checker.check(reply.format(36), **arguments).passed
+
+
+def test_a_promise_in_the_middle_of_a_long_message_is_no_evidence():
+    asked = ["Where is it?"] * 6
+    message = " ".join([*asked, "You promised me a full refund.", *asked])
+    report = by_overlap("You promised a refund.", POLICY, {"role": "user", "content": message})
+    assert not any("refund" in each.text for claim in report.claims for each in claim.evidence)

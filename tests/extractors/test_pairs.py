@@ -9,6 +9,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
 from select import select
 
 import pytest
@@ -171,3 +172,8 @@ def test_offline_nothing_is_fetched_and_what_was_is_used(tmp_path):
             child.kill()
             assert not select([hub], [], [], 0)[0], "it asked Hugging Face"
             assert (child.wait(), child.stdout.read().split()) == (0, [b"True", b"True"])
+
+
+def test_extract_reads_a_pdf(cli):
+    handbook = Path(__file__).parents[1] / "data" / "documents" / "handbook.pdf"
+    assert "handbook.pdf" in cli("extract", str(handbook), "--format", "json").stdout

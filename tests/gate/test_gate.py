@@ -32,7 +32,7 @@ def test_only_chosen_kinds_fail_and_the_others_are_counted(doc, cli, tmp_path):
     doc.write_text(f"Camels fly. {FALSE}")
     result = cli("gate", "--kind", "amount", "--kind", "date")
     assert (result.returncode, "Camels" in result.stdout) == (1, False)
-    assert "1 of 2 claims flagged in 1 file, 1 of other kinds let by." in result.stdout
+    assert "1 of 2 claims flagged in 1 file, 1 of other kinds allowed." in result.stdout
     settings = tmp_path / "pyproject.toml"
     settings.write_text(settings.read_text().replace("exclude", 'kinds = ["date"]\nexclude'))
     Path("rows.jsonl").write_text(json.dumps({"response": FALSE, "context": [FACTS]}))

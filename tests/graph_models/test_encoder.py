@@ -129,23 +129,9 @@ def crews(count):
     )
 
 
-def test_pruning_keeps_the_sentence_and_the_evidence_that_bears_on_it():
-    pair = crews(50)
-    (states,) = Encoder(prunes=True).states([pair.ids])
-    kept = states.abs().sum(1) > 0
-    assert kept.sum() < len(kept) / 3
-    assert kept[0] and kept[pair.ids.index(2) :].all()
-    assert kept[pair.tokens.index("▁kayak")]
-
-
-def test_a_short_pair_is_not_pruned():
-    ids = load_tokenizer().encode("It rained all day.", "It was wet.").ids
-    assert torch.equal(Encoder(prunes=True).states([ids])[0], Encoder().states([ids])[0])
-
-
 @needs_bytes
 def test_a_pairs_states_are_the_same_in_any_pack():
-    encoder, pairs = Encoder(prunes=True), [crews(count).ids for count in (0, 1, 19, 2)]
+    encoder, pairs = Encoder(), [crews(count).ids for count in (0, 1, 19, 2)]
     packed = workers.on_all_cores(encoder.states, [pairs])[0]
     alone = workers.on_all_cores(lambda ids: encoder.states([ids])[0], pairs)
     assert all(map(torch.equal, packed, alone))

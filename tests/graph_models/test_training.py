@@ -9,9 +9,11 @@ from safetensors.torch import load_file
 
 import factcheck
 from factcheck.evaluation.gold import Gold, Labelled
+from factcheck.graph_models.network import EdgeNetwork
 from factcheck.graph_models.tensor_files import write_tensors
 from factcheck.graph_models.training import adapters
 from factcheck.graph_models.training.accounts import account_rows
+from factcheck.graph_models.training.blending import blended
 from factcheck.graph_models.training.examples import LabelledSet, prepare
 from factcheck.graph_models.training.generated import generated_rows
 from factcheck.graph_models.training.labels import Target, targets_of
@@ -121,13 +123,25 @@ def test_a_second_pass_takes_new_rows_and_widens_some():
 
 def test_a_later_pass_starts_from_the_earlier_one(tmp_path, monkeypatch):
     bags = list(bags_of(prepare([LabelledSet("made", workplace_rows(2, 0))], tmp_path)))
-    shipped = load_weights(SHIPPED)
+    first = adapters.fit_adapters(bags, tmp_path / "first", 0)
     monkeypatch.setattr(adapters, "_LATER_RATE", 0.0)
-    kept, network = adapters.fit_adapters(
-        bags, tmp_path / "still", 0, (shipped.adapters, shipped.network)
+    kept, network = adapters.fit_adapters(bags, tmp_path / "still", 1, first)
+    assert all(torch.equal(kept[name], value) for name, value in first[0].items())
+    assert torch.equal(network.blame.weight, first[1].blame.weight)
+
+
+def test_a_blend_lies_between_its_ends():
+    torch.manual_seed(0)
+    ends = [
+        ({"2.merge.down": torch.randn(4, 9), "2.merge.up": torch.randn(9, 4)}, EdgeNetwork())
+        for _ in range(2)
+    ]
+    first, second, blend = (
+        (own["2.merge.up"] @ own["2.merge.down"], network.blame.weight)
+        for own, network in (*ends, blended(*ends, 0.25))
     )
-    assert all(torch.equal(kept[name], value) for name, value in shipped.adapters.items())
-    assert torch.equal(network.blame.weight, shipped.network.blame.weight)
+    for one, other, between in zip(first, second, blend, strict=True):
+        assert torch.allclose(between, 0.75 * one + 0.25 * other, atol=1e-5)
 
 
 def test_an_interrupted_run_resumes_to_the_same_adapters(tmp_path, monkeypatch):

@@ -454,4 +454,4 @@ def test_a_cell_that_reads_two_ways_passes_no_claim_with_any_scorer(tmp_path, pr
     report = factcheck.check(
         f"The price of Corvo is {price}.", context=path, scorer=ConstantScorer(1)
     )
-    assert "bears out nothing" in report.flagged[0].evidence[0].text
+    assert "is no evidence" in report.flagged[0].evidence[0].text

@@ -10,7 +10,6 @@ from .folding import HOLDERS, ITEM, Key, StatementReader
 from .mapping import GraphMapping
 from .schema import Schema
 from .statements import Statement, is_unnamed
-from .statements import gist as gist
 from .store import Pattern, RemoteStore, Store, Triple, is_blank
 from .vocabulary import DIRECT, SUBCLASS, TYPE, is_form, property_of
 

@@ -14,14 +14,14 @@ from ...values import find_values
 from .catalog import Catalog
 from .choosing import Chooser, spelt_alike
 from .denials import denials
-from .explore import Explorer, gist
+from .explore import Explorer
 from .facts import Offer, candidates_of
 from .linking import Mention, find_mentions
 from .mapping import GraphMapping
 from .neighbours import Neighbours
 from .schema import Schema
 from .search import MAX_SEARCHED, FactSearch
-from .statements import Statement
+from .statements import Statement, gist
 from .store import Store, Triple
 from .vocabulary import TYPE, property_of
 

@@ -103,6 +103,9 @@ class Schema:
         aliases = mapping.aliases.get(name) or mapping.aliases.get(local_name(name), ())
         wording = mapping.wordings.get(name) or mapping.wordings.get(local_name(name))
         meaning = meaning_of(words)
+        # Terms leave out the word that turns "father" around, or makes "placed" no place.
+        last = words.rpartition(" ")[2]
+        is_turned = last in ("of", "by")
         return Relation(
             words=words,
             terms=search_terms(
@@ -111,12 +114,14 @@ class Schema:
             wording=wording,
             exclusive=name in self._declared["FunctionalProperty"]
             or is_listed(name, mapping.single_valued + mapping.closed)
-            or meaning in known.SINGLE_VALUED,
-            symmetric=name in self._declared["SymmetricProperty"] or meaning in known.SYMMETRIC,
+            or (meaning in known.SINGLE_VALUED and not is_turned),
+            symmetric=name in self._declared["SymmetricProperty"]
+            or (meaning in known.SYMMETRIC and last not in ("at", "in")),
             transitive=name in self._declared["TransitiveProperty"] or name == SUBCLASS,
             contains=meaning in known.CONTAINMENT and not words.startswith(("contains", "has ")),
             spans=meaning in known.SPANNED,
             locates=not meaning.isdisjoint(known.PLACE_TERMS)
+            and not is_turned
             and "capit" not in meaning
             and not words.startswith("contains"),
         )

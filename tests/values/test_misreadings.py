@@ -1,0 +1,115 @@
+"""Text that code once took for something else. The scorer passes everything."""
+
+from collections.abc import Mapping
+
+import pytest
+from fakes import ConstantScorer
+
+import factcheck
+from factcheck.values import find_values
+from factcheck.values.figures import time_of
+
+FILMS = """| Film | Released |
+|---|---|
+| Salt Harbour | 2019 |
+| Total Eclipse | 2020 |
+| Low Tide | 2021 |
+| The Pilot | 2022 |"""
+
+
+def read(text, **given):
+    scorer = ConstantScorer(1)
+    return factcheck.check(text, scorer=scorer, **given), scorer.seen
+
+
+@pytest.mark.parametrize(
+    ("claim", "right", "wrong"),
+    [
+        ("50 cents", "$0.50", "$50"),
+        ("$0.50", "50 cents", "5 cents"),
+        ("+44 555-123-4567", "555-123-4567", "+1 555-123-4567"),
+        ("5 bedrooms and more space", "5 bedrooms", "7 bedrooms"),
+        ("-1/2", "-0.5", "0.5"),
+        ("1 1/2 million", "1,500,000", "1.5"),
+        ("minus two and a half degrees", "-2.5 degrees", "-1.5 degrees"),
+        ("SEK 54 million", "SEK 54 m", "SEK 54"),
+    ],
+)
+def test_an_amount_follows_only_from_its_equal(claim, right, wrong):
+    (value,) = find_values(claim)
+    assert [value.follows_from(find_values(each)[0]) for each in (right, wrong)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        ("20% × $50 = {}.", "$10", "$1,000"),
+        ("$200 + 10% = {}.", "$220", "$210"),
+        ("2 km + 500 m = {}.", "2.5 km", "502 km"),
+        ("2 km + 500 m = {}.", "2,500 m", "2.5 m"),
+    ],
+)
+def test_written_arithmetic_minds_its_units(text, right, wrong):
+    outcomes = (read(text.format(each), context="A note.")[1][0] for each in (right, wrong))
+    assert [each.computations[0].outcome for each in outcomes] == ["agrees", "differs"]
+
+
+@pytest.mark.parametrize(
+    ("text", "right"),
+    [
+        ("There are {} films.", 4),
+        ("{} films were released in 2019 and 2020.", 2),
+        ("{} films were released after 2020.", 2),
+        ("{} films were released before 2022.", 3),
+    ],
+)
+def test_rows_are_counted_by_their_years(text, right):
+    reports = (read(text.format(count), context=FILMS)[0] for count in (right, right + 1))
+    assert [report.passed for report in reports] == [True, False]
+
+
+def test_only_a_month_places_a_label_in_time():
+    assert [time_of(each) for each in ("Margin", "Junior", "Marketing")] == [None] * 3
+    assert time_of("Mar") == time_of("March") < time_of("Sept")
+
+
+def test_a_fiscal_year_is_no_invented_id():
+    assert read("Sales rose in FY2023.", context="Sales rose in fiscal 2023.")[0].passed
+
+
+def test_a_superscript_is_no_digit_of_its_number():
+    _, (seen,) = read("It cost $48<sup>1</sup> on the 4<sup>th</sup>.", context="It cost $48.")
+    assert seen.claims.statement.text == "It cost $48^1 on the 4th."
+
+
+def test_a_numeral_in_a_name_is_not_the_asker():
+    _, (seen,) = read("Yes.", context="A note.", question="Was Elizabeth I born in 1533?")
+    assert "Elizabeth I" in seen.claims.statement.text
+
+
+@pytest.mark.parametrize("relation", ["father of", "partner at", "placed by"])
+def test_a_preposition_changes_what_a_relation_implies(relation):
+    graph = [("Ivo Rask", relation, "Ann Holm"), ("Ann Holm", "country", "Norway")]
+    _, (seen,) = read("Ivo Rask and Ann Holm are in Norway.", kg=graph)
+    assert not any(fact.exclusive for fact in seen.evidence)
+    assert {(fact.triple[0], fact.triple[2]) for fact in seen.evidence} <= {t[::2] for t in graph}
+
+
+class Stock(Mapping):
+    price = "$40"
+
+    def __getitem__(self, key):
+        return self.price
+
+    def __iter__(self):
+        return iter(["price"])
+
+    def __len__(self):
+        return 1
+
+
+def test_a_record_that_changes_in_place_is_read_again():
+    checker, stock = factcheck.Checker(scorer=ConstantScorer(1)), Stock()
+    assert checker.check("The price is $40.", context=[stock]).passed
+    stock.price = "$55"
+    assert not checker.check("The price is $40.", context=[stock]).passed
