@@ -43,16 +43,16 @@ def test_cases(scorer, name, least):
 
 
 KNOWN_FAILURES = {
-    # The judge takes a policy's term for this customer's, mixes up two cards, and doubts an
-    # inference.
-    *(f"agents-{number}" for number in (3, 5, 10)),
-    # It misses whose "our" is meant, one changed word and an example's value, and doubts a denial.
-    *(f"judging-{number}" for number in (1, 5, 6, 24, 31)),
-    # It doubts a class, one that introduces a list, and an amount that lies two facts away.
-    *(f"graphs-{number}" for number in (6, 7, 17, 25, 27)),
+    # The judge mixes up two cards, and doubts two inferences and two short answers.
+    *(f"agents-{number}" for number in (5, 9, 10)),
+    *("reading-14", "reading-58"),
+    # It misses whose "our" is meant and one changed word, and doubts a denial.
+    *(f"judging-{number}" for number in (1, 5, 6, 24)),
+    # It doubts a class that introduces a list, and an amount that lies two facts away.
+    *(f"graphs-{number}" for number in (7, 25, 27)),
 }
 # This holds, but so near the threshold that another processor's rounding may turn it.
-BORDERLINE = {"reading-14"}
+BORDERLINE = {"graphs-17"}
 
 
 @pytest.mark.parametrize("name", ["reading.jsonl", "judging.jsonl"])

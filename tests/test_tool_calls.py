@@ -66,6 +66,8 @@ HOME = {"address": {"line1": "12 Elm St", "city": "Reno", "state": "NV", "zip": 
         (user("Send one thousand six hundred bucks"), "amount", 1600, 1060),
         (user("Cancel my trip to Lima"), "destination", "Lima", "Cancun"),
         (user("May I have a room for 3 June 2031?"), "date", "2031-06-03", "2031-05-01"),
+        (user("Write to crew@example.org"), "group_email", "crew@example.org", "all@example.org"),
+        (user("The rope was $45"), "line_total", 45, 54),
         (user("Send 1740"), "amount", "1740", "1470"),
         (user("Refund $1,250.50"), "refund_amount_usd", "1250.5", "1250"),
         (user("Refund $49.99"), "amount", 4999, 49.9),

@@ -32,8 +32,9 @@ _KINDS = {word: kind for kind, words in _NAMED.items() for word in words.split()
 # A model that writes a file or a program names its parts, and one that searches sets its bounds.
 _OWN = frozenset(
     """file folder dir branch function method class variable column field sheet tool page line row
-    step sort group min max minimum maximum idempotency language country currency""".split()
+    step sort group idempotency language country currency""".split()
 )
+_BOUNDS = frozenset("min max minimum maximum".split())
 _MAKING = frozenset("create make new add save rename".split())
 _MADE = _OWN | {*"directory repo repository project list playlist channel table document".split()}
 _NO_NAME = re.compile(r"[-\d., ]+|\S*[/\\]\S*")  # coordinates, or a path
@@ -66,7 +67,12 @@ def kind_named(keys: tuple[str, ...]) -> Kind | Literal["free"] | None:
         words = [] if words[0] in ("number", "no", "num") else words[:1]
     if words[-1:] == ["code"] and words[1:]:
         words[-1] = "id"
-    if (_OWN.intersection(words[:-1]) and words[-1] != "id") or (words[1:] and words[0] == "sort"):
+    # A `branch_name` may be the model's to choose, but no `branch_address` or `line_total` is.
+    is_given = bool(words) and _KINDS.get(words[-1]) in ("address", "amount")
+    owners = _BOUNDS if is_given else _BOUNDS | _OWN
+    if (owners.intersection(words[:-1]) and words[-1] != "id") or (
+        words[1:] and words[0] == "sort"
+    ):
         return "free"
     if words in (["key"], ["ref"]):  # of a keyboard, a cache or a repository
         return None

@@ -164,10 +164,7 @@ def test_silence_must_be_true(checker, reply, reasons):
     [
         ('{"weight_kg": 4.2}', False),
         ('{"weight_lb": 4.2}', True),
-        pytest.param(
-            *('{"colours": []}', False),
-            marks=pytest.mark.xfail(reason="the judge lets 'colours: none' by"),
-        ),
+        ('{"colours": []}', False),
         ('{"answer": "grey"}', True),
         ('{"answer": "pink"}', False),
     ],

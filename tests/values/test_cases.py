@@ -17,16 +17,15 @@ CASES = {
     for row in map(json.loads, (DATA / name).read_text("utf-8").splitlines())
 }
 KNOWN_FAILURES = {
-    # The judge doubts a day named twice, a limit put as a denial, a year's column, and a result
-    # whose working does not repeat the claim's words.
-    *("computed-11", "numbers-002", "numbers-008", "further-003", "further-018", "further-079"),
-    # Code leaves these wrong values to the judge, which lets them by.
-    *("numbers-024", *(f"further-{number:03}" for number in (4, 7, 12, 39, 43, 68))),
-    # An order of events is read as a relation, and a flag lies on the superlative, not the name.
-    *("further-057", "further-074"),
+    # The judge doubts a year's column, and a result that its working words otherwise.
+    *("further-018", "further-079"),
+    # Code leaves these wrong values to the judge, which lets them by or blames other words.
+    *(f"further-{number:03}" for number in (4, 7, 12, 39, 68)),
+    # An order of events is read as a relation.
+    "further-057",
 }
 # These hold, but so near the threshold that another processor's rounding may turn them.
-BORDERLINE = {"numbers-034", "further-022"}
+BORDERLINE = {"computed-11", "numbers-002"}
 
 
 @pytest.mark.parametrize("name", sorted(CASES.keys() - KNOWN_FAILURES - BORDERLINE))
