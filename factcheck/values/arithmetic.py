@@ -61,6 +61,7 @@ def proportions_in(text: str) -> Iterator[Quantity]:
     for match in _IN_WORDS.finditer(text):
         hedge = (match["hedge"] or "").lower().strip()
         side = 1 if hedge in ("more than", "over") else -1 if hedge in ("less than", "under") else 0
+        side *= -1 if (match["multiple"] or "").lower() == "halved" else 1
         is_change = text.endswith(" by ", 0, match.start())
         if word := (match["multiple"] or "").lower():
             amount, unit, dimension, noun = _MULTIPLES[word[:5]], None, None, "time"

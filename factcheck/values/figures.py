@@ -18,7 +18,7 @@ Terms = frozenset[str]
 COMPUTED = "computed"
 """The source of a fact that code worked out."""
 _CLAUSE_END = re.compile(
-    r"; |, (?:and|but|so) (?=\S+ \S+ \S)|,? (?:while|whereas) | but "
+    r"; |, (?:and|but|so) (?=\S+ \S+ \S)|,? (?:while|whereas|(?:al)?though) | but "
     r"|, with (?=(?:[A-Z]\S* ){1,4}[a-z]+ing )"
 )
 _AND_MORE = re.compile(r"^, (?:\w+ ){1,2}than .*")  # "73 tonnes, more than the South did"

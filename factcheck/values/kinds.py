@@ -12,6 +12,7 @@ from .units import conversion, may_be_one_currency
 Bound = typing.Literal["exact", "about", "nearly", "above", "at least", "below", "at most"]
 SIDE = {"exact": 0, "about": 0, "nearly": 0, "above": 1, "at least": 1, "below": -1, "at most": -1}
 _ABOUT = 0.1
+_COMPLEMENTS = {"at least", "below"}, {"at most", "above"}
 _HUNDREDTHS = frozenset(terms_of("cents pence"))
 
 
@@ -204,6 +205,9 @@ class Quantity(Value):
             return stated.comparable(self)
         if not isinstance(stated, Quantity) or self.ordinal != stated.ordinal:
             return False
+        is_unscaled = stated.scale > self.scale == 1 and self.amount * stated.scale == stated.amount
+        if is_unscaled and not (stated.unit or stated.noun) and self.dimension != "time":
+            return True  # "865 tonnes" for a cell of 865 thousand
         if self.dimension != stated.dimension:  # "6%" for "$6" is the right number, misread
             is_alike = (
                 self.unit and stated.unit and "time" not in (self.dimension, stated.dimension)
@@ -281,6 +285,8 @@ class Quantity(Value):
             return super().conflicts_with(stated)
         if not self.comparable(stated) or self.follows_from(stated):
             return False
+        if self.amount == stated.amount and {self.bound, stated.bound} in _COMPLEMENTS:
+            return False  # "at least 3 are needed" and "fewer than 3 are refused" are one rule
         if self.limit or stated.limit or self.amount == stated.amount:
             is_end = stated.range_end and stated.unit and self.amount == stated.amount
             return bool(

@@ -20,7 +20,7 @@ _CODES = dict(
 _SIGN = rf"[A-Z]{{0,2}}\$|[€£¥₹]|\b(?:{'|'.join(CURRENCY_CODES)})"
 _CURRENCY = re.compile(rf"{_SIGN}|\b(?i:dollars|euros|yen|rupees)\b")
 _SCALE_NOTE = re.compile(
-    rf"""(?:\b(?i:in)\ (?:\S{{1,7}}\ )??(?<!\d\ )|\(|^|(?:{_SIGN})\ ?)
+    rf"""(?:\b(?i:in)\ (?:\S{{1,7}}\ )??(?<!\d\ )|\(|^|,\ (?=\w+\ \w+$)|(?:{_SIGN})\ ?)
       (?P<word>(?i:thousand|million|billion))s?\b
         (?!\ of\ (?!(?i:u\.?s|(?:\w+\ )?(?:dollar|euro|pound)|share|unit)))
     | (?:{_SIGN})\ ?['’‘]?(?P<short>(?i:k|mn?|mm|bn?))\b

@@ -73,8 +73,8 @@ def _find_named_versions(text: str) -> Iterator[Value]:
         rest = text[match.start(1) : match.end() + 24]
         number = next(find_quantities(rest), None)
         first_word = match.start() == 0 and re.match(r"[A-Z][a-z]+(?:ed|ly|out|ver) \d", match[0])
-        if number and number.text == match[1] and not first_word:
-            operator = _operator_before(text, match.start(1))
+        if number and number.text.removesuffix("+") == match[1] and not first_word:
+            operator = ">=" if "+" in number.text else _operator_before(text, match.start(1))
             yield Literal(match[1], match.span(1), "version", match[1], operator)
 
 

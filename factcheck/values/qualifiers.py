@@ -49,7 +49,7 @@ RISES = (
     r"|rais\w+|improv\w+|expand\w+|surg\w+|added(?! up)"
 )
 FALLS = (
-    r"decreas\w+|f[ae]ll(?:s|en|ing)?|drop\w*|declin\w+|reduc\w+|down|cut|lower(?:ed|s)|shr[aiu]nks?"
+    r"decreas\w+|f[ae]ll(?:s|en|ing)?|drop\w*|declin\w+|reduc\w+|down|cut(?:s|ting)?|lower(?:ed|s)|shr[aiu]nks?"
     r"|dip\w*|slipp?\w*|los[esti]\w*|discount\w*|sav(?:e[ds]?|ings?)"
 )
 MOVES = re.compile(rf"\b(?:(?P<up>{RISES})|{FALLS})\b", re.IGNORECASE)

@@ -12,7 +12,15 @@ from .labels import scale_in, unit_in
 from .qualifiers import HEDGE, qualified
 from .units import CURRENCY_CODES, find_unit
 
-SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+SCALES = {
+    "lakh": 1e5,
+    "crore": 1e7,
+    "hundred": 1e2,
+    "thousand": 1e3,
+    "million": 1e6,
+    "billion": 1e9,
+    "trillion": 1e12,
+}
 _SHORT_SCALES = {"k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "tn": 1e12}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 _FRACTIONS = {"½": 0.5, "¼": 0.25, "¾": 0.75}
@@ -42,6 +50,7 @@ _QUANTITY = re.compile(
           (?:\.(?P<decimals>\d{{1,30}})|\ ?(?P<vulgar>[½¼¾]))?
       )(?(bracket)\))(?P<nth>(?:st|nd|rd|th)\b)?
       (?:[ -]?(?P<scale>{_SCALE})\b|(?(currency)\ ?)(?P<short>k|mn?|bn?|tn)\b)?
+    | \b(?P<quarters>a|one|three)[ -]quarters?\ of\ a\ (?P<quartered>{_SCALE})\b
     | \b(?P<words>(?:{_SMALL}|(?:half\ )?a(?=\ {_SCALE}))
         (?:(?:[ -]|\ -\ |(?<=hundred)\ and\ )(?:{_SMALL}|{_SCALE}))*)\b
     | \b(?P<ordinal>{"|".join(_ORDINALS)})\b
@@ -79,6 +88,9 @@ def _amount(match: re.Match[str]) -> tuple[float, float, float] | None:
     sign = -1 if match["minus"] or match["owed"] or match["bracket"] else 1
     if match["ordinal"]:
         return _ORDINALS.index(match["ordinal"].lower()) + 1, 1, 1
+    if match["quarters"]:
+        scale = SCALES[match["quartered"].lower()]
+        return scale * (0.75 if match["quarters"].lower() == "three" else 0.25), scale / 20, scale
     if words := (match["words"] or "").lower():
         try:
             amount = float(

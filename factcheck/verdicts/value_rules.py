@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..text.rewrite import Span
 from ..types import Computation, Fact
-from ..values import Comparison, Literal, Quantity
+from ..values import Comparison, Literal, Quantity, find_values
 from ..values.kinds import SIDE
 from .case import Case, Ruling
 
@@ -69,7 +69,8 @@ def unlisted_amount(case: Case) -> Ruling | None:
         if isinstance(value, Quantity) and isinstance(stated, Quantity) and value.unit:
             fact = case.alignment.evidence[each.evidence]
             sources = (one for cited in (fact, *case.cited) for one in cited.operands or [cited])
-            is_listed = all(one.kind != "passage" or one.row for one in sources)
+            prose = [one for one in sources if one.kind == "passage" and not one.row]
+            is_listed = not any(one is fact or _has_an_amount(one) for one in prose)
             same_digits = abs(value.amount / value.scale) == abs(stated.amount / stated.scale)
             same_digits |= re.findall(r"\d", value.text) == re.findall(r"\d", stated.text) != []
             is_misread = same_digits and not (SIDE[value.bound] or SIDE[stated.bound])
@@ -79,6 +80,10 @@ def unlisted_amount(case: Case) -> Ruling | None:
             if value.amount and not is_reversed and (is_listed or is_misread):
                 return Ruling("unsupported", "value absent", span, [fact])
     return None
+
+
+def _has_an_amount(fact: Fact) -> bool:
+    return any(isinstance(each, Quantity) for each in find_values(fact.reading))
 
 
 def _misread_part(comparison: Comparison) -> int:

@@ -113,3 +113,45 @@ def test_a_record_that_changes_in_place_is_read_again():
     assert checker.check("The price is $40.", context=[stock]).passed
     stock.price = "$55"
     assert not checker.check("The price is $40.", context=[stock]).passed
+
+
+BUDGET = (
+    "Capital budget (£000)\n\n| Project | Budget |\n|---|---|\n| Roof | 640 |\n| Weir | 7,250 |"
+)
+CARGO = (
+    "Throughput, thousand tonnes\n\n| Cargo | 2031 |\n|---|---|\n| Ore | 9,110 |\n| Timber | 865 |"
+)
+CALLS = "| Quarter | Calls |\n|---|---|\n| Q1 | 450 |\n| Q2 | {} |"
+RUNS = {"jobs": [{"name": n, "result": "failed" if n < "d" else "passed"} for n in "abcde"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong", "reference"),
+    [
+        ("Kubernetes {} or newer is required.", "1.29", "1.28", "Require Kubernetes 1.29+."),
+        ("The capital budget has {} for the weir.", "£7,250,000", "£725,000", BUDGET),
+        ("The throughput of timber was {}.", "865,000 tonnes", "865 tonnes", CARGO),
+        ("It stores {} seeds.", "250,000", "750,000", "It stores a quarter of a million seeds."),
+        ("Revenue was {} rupees.", "8.5 million", "85 million", "Revenue was 85 lakh rupees."),
+        ("It is cutting its staff {} 320.", "by", "to", "It will reduce its staff by 320."),
+        ("{} jobs failed, though others passed.", "Three", "Two", RUNS),
+    ],
+)
+def test_code_passes_the_right_amount_and_flags_the_wrong(text, right, wrong, reference):
+    def passes(amount):
+        context = reference.format(amount) if isinstance(reference, str) else reference
+        return read(text.format(amount), context=context)[0].passed
+
+    assert (passes(right), passes(wrong)) == (True, False)
+
+
+def test_a_rule_put_from_its_other_side_is_left_to_the_scorer():
+    rule = "Anyone with fewer than three years of residence is refused."
+    assert read("You need at least 3 years of residence.", context=rule)[0].passed
+
+
+@pytest.mark.parametrize(("later", "agrees"), [(200, True), (315, False)])
+def test_more_than_halved_means_less_than_half_is_left(later, agrees):
+    text = f"Calls more than halved in Q2, falling from 450 to {later}."
+    _, (seen,) = read(text, context=CALLS.format(later))
+    assert any(each.outcome == "agrees" for each in seen.computations) == agrees
