@@ -95,6 +95,34 @@ def passages(size: int) -> float:
     return timed(lambda: checker.check(text[: text.index(".")], context=text))
 
 
+def documents(size: int) -> float:
+    (place := folder / f"documents-{size}").mkdir()
+    for number in range(size):
+        text, found = prose(20)
+        (place / f"{number}.md").write_text(f"# Region {number}\n\n{text}")
+    return timed(lambda: checker.check(sentence(found[0]), context=place))
+
+
+def conversation(size: int) -> float:
+    """Each turn has a question, a tool's result of five records and a reply."""
+    messages: list[dict[str, object]] = [{"role": "system", "content": prose(100)[0]}]
+    rows = []
+    for turn in map(str, range(size)):
+        found = depots(5)
+        call = {"name": "find_depots", "arguments": json.dumps({"name": found[0]["name"]})}
+        messages += [
+            {"role": "user", "content": "How big is {name}?".format_map(found[0])},
+            {
+                "role": "assistant",
+                "tool_calls": [{"id": turn, "type": "function", "function": call}],
+            },
+            {"role": "tool", "tool_call_id": turn, "content": json.dumps(found)},
+        ]
+        rows.append({"messages": list(messages), "response": sentence(found[0])})
+        messages.append({"role": "assistant", "content": sentence(found[0])})
+    return timed(lambda: [checker.check_many([row]) for row in rows])
+
+
 def pdf(size: int) -> float:
     """Each page has a running header, a page number and 40 lines. Every tenth has a table too."""
     document, found = pypdfium2.PdfDocument.new(), depots(40 * size)
@@ -182,6 +210,8 @@ CASES = {
     one_sentence: (20, "clauses in one sentence"),
     records: (5_000, "records, indexed and checked against"),
     passages: (5_000, "sentences of passages, the same"),
+    documents: (1_000, "documents in a folder, the same"),
+    conversation: (30, "turns of an agent, each checked as it comes"),
     pdf: (50, "pages of a PDF, the same"),
     graph: (5_000, "entities of a graph, the same"),
     server: (40, "requests to the server from 16 clients"),

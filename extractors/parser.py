@@ -1,6 +1,7 @@
 """spaCy's English pipeline: getting it, and running it."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -22,6 +23,8 @@ NAME, VERSION = "en_core_web_sm", "3.8.0"
 _PACKAGE = f"spacy-model-{NAME}-{VERSION}-pyhd8ed1ab_0.conda"
 _SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
 _PIPELINE = f"{NAME}/{NAME}-{VERSION}"
+# Split at its hyphen, "co-authored" is parsed as two verbs.
+_PREFIXED = re.compile(r"(?:[Cc]o|[Rr]e|[Pp]re|[Dd]e|[Nn]on)-[a-z]+")
 # Every file that `Parser` loads. spaCy itself accepts weights with any numbers in them.
 _FILES = {
     "attribute_ruler/patterns": "f8b97f7ebef9b8536bba5f0fc1e73af6183563e96e2325bcbb021b8c6dbc6683",
@@ -80,6 +83,7 @@ class Parser:
 
     def __init__(self) -> None:
         self._nlp = spacy.load(_location(), exclude=["senter", "lemmatizer"])
+        self._nlp.tokenizer.token_match = _PREFIXED.fullmatch
         self._lock = Lock()
         # A question comes again with each of its answers, and a sentence in each corrected draft.
         self._recent: LRUCache[str, Doc] = LRUCache(256)

@@ -119,7 +119,10 @@ class Resolver:
                 taken = any(
                     name == text and done != kind for done, name in earlier.resolved.values()
                 )
-                if not taken and words[0].pos_ != "AUX":  # a question that was misparsed
+                # "No grant" is nothing to point to, and an auxiliary opens a misparsed question.
+                if words[0].lower_ == "no":
+                    yield ""
+                elif not taken and words[0].pos_ != "AUX":
                     yield text[0].lower() + text[1:] if words[0].pos_ == "DET" else text
             elif (
                 word in main

@@ -6,6 +6,7 @@ weights unpacked. Doing both once gives the same numbers several times faster on
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate, pairwise
 
 import torch
 from torch import Tensor
@@ -20,9 +21,10 @@ _HEAD_WIDTH = WIDTH // HEADS
 _BUCKETS, _MAX_POSITION = 256, 512
 _SCALE = 1 / math.sqrt(3 * _HEAD_WIDTH)
 # oneDNN compiles kernels for each length that it meets, so few are used.
-_LENGTH_STEP, _TOTAL_STEP = 8, 32
+_LENGTH_STEP, TOTAL_STEP = 8, 32
 _REACH_STEP = 256
-_BAND = 128
+_BAND = 64
+_SHORT, _LONG = 64, 192  # tokens
 
 Weights = Mapping[str, Tensor]
 Projection = Callable[[Tensor], Tensor]
@@ -90,7 +92,7 @@ def _by_token(vectors: Tensor, table: Tensor, start: int) -> Tensor:
     rows = band.shape[1]
     scores = band @ table[..., middle - start - rows : middle + length - start]
     width = length + rows
-    return scores.as_strided((HEADS, rows, length), (rows * width, width - 1, 1), rows)
+    return scores.as_strided((len(band), rows, length), (rows * width, width - 1, 1), rows)
 
 
 class Layer:
@@ -115,15 +117,15 @@ class Layer:
                 tables = self._tables = keys[..., buckets.flip(0)], queries[..., buckets]
         return tables
 
-    def attention(self, projected: Tensor, padding: int) -> Tensor:
-        """No token attends to the last `padding` ones."""
+    def attention(self, projected: Tensor, padding: int, heads: slice) -> Tensor:
+        """Return what some `heads` attend to. No token attends to the last `padding` ones."""
         length = len(projected)
-        position_keys, position_queries = self._by_distance(length)
-        heads = projected.view(length, 3, HEADS, _HEAD_WIDTH).permute(1, 2, 0, 3)
-        queries, keys, values = heads.to(
+        position_keys, position_queries = (table[heads] for table in self._by_distance(length))
+        own = projected.view(length, 3, HEADS, _HEAD_WIDTH).permute(1, 2, 0, 3)[:, heads]
+        queries, keys, values = own.to(
             position_keys.dtype, copy=True, memory_format=torch.contiguous_format
         )
-        scores = queries.new_empty(HEADS, length, length)
+        scores = queries.new_empty(len(queries), length, length)
         starts = range(0, length, _BAND)
         for start in starts:
             scores[..., start : start + _BAND] = _by_token(keys, position_queries, start).mT
@@ -133,23 +135,44 @@ class Layer:
         if padding:
             scores[..., -padding:] = -math.inf
         attended: Tensor = scores.softmax(-1) @ values
-        return attended.transpose(0, 1).reshape(length, WIDTH)
+        return attended.transpose(0, 1)
 
     def after_attention(self, states: Tensor, attended: Tensor) -> Tensor:
         states = self._attention_norm(states + self.maps["merge"](attended))
         return self._output_norm(states + self.maps["contract"](self.maps["expand"](states)))
 
 
+def head_groups(length: int) -> list[slice]:
+    """Divide the heads so that the scores of a group stay in a core's cache."""
+    size = HEADS if length <= _SHORT else HEADS // 2 if length <= _LONG else HEADS // 4
+    return [slice(start, start + size) for start in range(0, HEADS, size)]
+
+
+def side_by_side(pairs: Sequence[Tensor]) -> tuple[Tensor, list[slice]]:
+    """Pad the pairs and join them. Also return the rows of each, with its padding."""
+    padded = [functional.pad(pair, (0, 0, 0, -len(pair) % _LENGTH_STEP)) for pair in pairs]
+    ends = list(accumulate(map(len, padded), initial=0))
+    spare = pairs[0].new_zeros(-ends[-1] % TOTAL_STEP if len(pairs) > 1 else 0, WIDTH)
+    return torch.cat([*padded, spare]), [slice(*each) for each in pairwise(ends)]
+
+
 def through(layers: Sequence[Layer], pairs: Sequence[Tensor]) -> list[Tensor]:
     """Return each pair's states after `layers`. The pairs share one pass over each linear map."""
-    paddings = [-len(pair) % _LENGTH_STEP for pair in pairs]
-    sizes = [len(pair) + padding for pair, padding in zip(pairs, paddings, strict=True)]
-    spare = pairs[0].new_zeros(-sum(sizes) % _TOTAL_STEP if len(pairs) > 1 else 0, WIDTH)
-    padded = (functional.pad(pair, (0, 0, 0, p)) for pair, p in zip(pairs, paddings, strict=True))
-    states = torch.cat([*padded, spare])
+    states, places = side_by_side(pairs)
+    sizes = [place.stop - place.start for place in places]
+    sizes.append(len(states) - sum(sizes))
     for layer in layers:
-        *projected, _ = torch.split(layer.maps["attend"](states), [*sizes, len(spare)])
-        attended = list(map(layer.attention, projected, paddings))
-        states = layer.after_attention(states, torch.cat([*attended, spare.to(attended[0])]))
-    *own, _ = torch.split(states, [*sizes, len(spare)])
-    return [each[: len(pair)] for each, pair in zip(own, pairs, strict=True)]
+        *projected, spare = torch.split(layer.maps["attend"](states), sizes)
+        attended = [
+            torch.cat(
+                [
+                    layer.attention(own, len(own) - len(pair), heads)
+                    for heads in head_groups(len(own))
+                ],
+                1,
+            ).flatten(1)
+            for own, pair in zip(projected, pairs, strict=True)
+        ]
+        attended.append(attended[0].new_zeros(len(spare), WIDTH))
+        states = layer.after_attention(states, torch.cat(attended))
+    return [states[place][: len(pair)] for place, pair in zip(places, pairs, strict=True)]

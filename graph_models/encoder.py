@@ -1,9 +1,10 @@
 """The NLI encoder: getting it, loading it and running it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 from safetensors.torch import load_file
@@ -13,7 +14,9 @@ from torch.nn import functional
 
 from .deberta import LAYERS, Weights, layer_norm, through
 from .hub import hub_folder
+from .in_step import in_step
 from .runtime import Runtime, best_runtime, build_layers
+from .workers import in_packs, on_all_cores, thread_count
 
 REPOSITORY = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 _REVISION = "6f5cf0a2b59cabb106aca4c287eed12e357e90eb"
@@ -23,7 +26,11 @@ _FILES = {
     "model.safetensors": "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
 }
 CHECKSUM = _FILES["model.safetensors"]
-_PACK = 256  # tokens
+_PACK = 256  # tokens, of several pairs, that go through together
+# Between these, the cores share each layer. With more for each core, they end together anyway.
+_FEW_TOKENS, _MANY_TOKENS = 48, 1024
+
+Result = TypeVar("Result")
 
 
 def model_folder() -> Path:
@@ -63,8 +70,7 @@ class Encoder:
         self.device = runtime.device
         self.fingerprint = f"{CHECKSUM[:12]} {runtime}"
         # Only whole numbers add up the same in any company.
-        self.pack = _PACK if runtime.eight_bit else 0
-        """How many tokens, of several pairs, may go through together."""
+        self._pack = _PACK if runtime.eight_bit else 0
         weights = load_weights(self.device)
         # Left mapped from the file: only the rows of words that occur are ever read.
         self._embeddings = weights["deberta.embeddings.word_embeddings.weight"]
@@ -77,9 +83,27 @@ class Encoder:
         self._classifier = [weights[f"classifier.{part}"].float()[order] for part in parts]
 
     def states(self, pairs: Sequence[Sequence[int]]) -> list[Tensor]:
-        """Return the states of each pair of token ids."""
-        rows = (self._embeddings[torch.tensor(ids, device=self.device)] for ids in pairs)
-        return through(self.layers, [self._norm(each.float()) for each in rows])
+        """Return the states of each pair of token ids, on this thread."""
+        return through(self.layers, list(map(self._embedded, pairs)))
+
+    def read(
+        self, pairs: Sequence[Sequence[int]], use: Callable[[int, Tensor], Result]
+    ) -> list[Result]:
+        """On all cores, return what `use` makes of each pair's place in the list and its states."""
+        places, cores = range(len(pairs)), thread_count()
+        use = torch.inference_mode()(use)
+        if self._pack and cores > 1 and _FEW_TOKENS <= sum(map(len, pairs)) <= cores * _MANY_TOKENS:
+            states = in_step(self.layers, on_all_cores(self._embedded, pairs))
+            return on_all_cores(lambda at: use(at, states[at]), places)
+
+        @torch.inference_mode()
+        def together(pack: list[int]) -> list[Result]:
+            return list(map(use, pack, self.states([pairs[at] for at in pack])))
+
+        return in_packs(together, places, lambda at: len(pairs[at]), self._pack)
+
+    def _embedded(self, ids: Sequence[int]) -> Tensor:
+        return self._norm(self._embeddings[torch.tensor(ids, device=self.device)].float())
 
     def logits(self, states: Tensor) -> Tensor:
         pooled = functional.gelu(functional.linear(states[0], *self._pooler))

@@ -9,7 +9,6 @@ from pathlib import Path
 from threading import Lock
 from typing import Self
 
-import torch
 from cachetools import LRUCache
 from torch import Tensor
 
@@ -20,7 +19,6 @@ from .encoder import Encoder, load_tokenizer
 from .joint_graph import Graph, joint_graph
 from .pairs import make_pair
 from .weights_file import SHIPPED, load_weights
-from .workers import in_packs
 
 PLAINLY_SUPPORTED = 0.85
 """A sentence with an edge below this gets a second look: what bears it out may have been left."""
@@ -77,13 +75,9 @@ class GNNScorer:
 
     def _judge(self, alignments: Sequence[Alignment]) -> Iterator[list[Judgement]]:
         graphs = [joint_graph(each, self._pair(each)) for each in alignments]
-        outputs = in_packs(self._run, graphs, lambda graph: len(graph["ids"]), self.encoder.pack)
+        pairs = [graph["ids"].tolist() for graph in graphs]
+        outputs = self.encoder.read(pairs, lambda at, states: self._classify(graphs[at], states))
         return map(_judgements, alignments, outputs)
-
-    @torch.inference_mode()
-    def _run(self, graphs: Sequence[Graph]) -> list[tuple[Tensor, Tensor, Tensor]]:
-        states = self.encoder.states([graph["ids"].tolist() for graph in graphs])
-        return list(map(self._classify, graphs, states))
 
     def _classify(self, graph: Graph, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         entailment = self.encoder.logits(states)[None]
@@ -153,7 +147,7 @@ def _with_routes(
         best = max(found, key=lambda each: each.supported, default=Judgement(0.0, 0.0))
         for place in edges:
             if best.supported <= judgements[place].supported:
-                judgements[place] = replace(best, blame=judgements[place].blame)
+                judgements[place] = best
             elif best.supported >= _MATCHED:
                 judgements[place] = replace(judgements[place], cites=best.cites)
     return judgements

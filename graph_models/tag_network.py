@@ -14,7 +14,6 @@ from factcheck.text.rewrite import Edit, Rewrite, Span
 
 from .deberta import TAGGER_LAYERS, WIDTH
 from .encoder import Encoder, load_tokenizer
-from .workers import in_packs
 
 TAGS = list(Tag)
 _KINDS = typing.get_args(Kind)
@@ -41,14 +40,11 @@ class UtteranceReader:
         self, utterances: Sequence[Utterance], use: Callable[[Utterance, Tokenised, Tensor], Result]
     ) -> list[Result]:
         """Return what `use` makes of each utterance's tokens and their states."""
-
-        @torch.inference_mode()
-        def encode(pack: list[tuple[Utterance, Tokenised]]) -> list[Result]:
-            states = self._encoder.states([tokens.ids for _, tokens in pack])
-            return [use(*each, own.cpu().half()) for each, own in zip(pack, states, strict=True)]
-
-        tokenised = [(each, self._tokenised(each)) for each in utterances]
-        return in_packs(encode, tokenised, lambda each: len(each[1].ids), self._encoder.pack)
+        tokenised = list(map(self._tokenised, utterances))
+        return self._encoder.read(
+            [each.ids for each in tokenised],
+            lambda at, states: use(utterances[at], tokenised[at], states.cpu().half()),
+        )
 
     def _tokenised(self, utterance: Utterance) -> Tokenised:
         """A text that is too long for the encoder is not read, and so has no tokens of its own."""

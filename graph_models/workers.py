@@ -1,7 +1,6 @@
-"""Running each pair on one core.
+"""Threads that each keep to one core.
 
-One pair a core is faster than one batch on all cores, and a pair's numbers then cannot depend on
-what else is being checked.
+That is faster than PyTorch's own threads, and no number can depend on how many there are.
 """
 
 import math
@@ -21,7 +20,7 @@ Result = TypeVar("Result")
 
 
 @cache
-def _thread_count() -> int:
+def thread_count() -> int:
     return min(torch.get_num_threads(), usable_cores())
 
 
@@ -29,7 +28,7 @@ def _thread_count() -> int:
 def _pool(process: int) -> ThreadPoolExecutor:
     """Start the threads of this `process`: those of a parent do not survive a fork."""
     own_setting = torch.get_num_threads()
-    count = _thread_count()
+    count = thread_count()
     all_started = Barrier(count)
 
     def use_one_core(_: int) -> None:
@@ -65,7 +64,7 @@ def in_packs(
 ) -> list[Result]:
     """As `on_all_cores`, but small items go together, up to `limit` or to a core's fair share."""
     sizes = list(map(size, items))
-    limit = min(limit, math.ceil(sum(sizes) / _thread_count()))
+    limit = min(limit, math.ceil(sum(sizes) / thread_count()))
     packs: list[list[int]] = []
     room = 0
     for index in sorted(range(len(items)), key=lambda index: -sizes[index]):

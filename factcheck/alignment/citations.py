@@ -19,7 +19,9 @@ _IN_WORDS = re.compile(rf"(?<![\w.,$/-]){_NUMBERS}(?![\w%]|[.,/-]\d)")
 _NUMBERED_NOUN = re.compile(r"(\w+?)s?:? #?$")
 _LIST = re.compile(rf"(\w+)( \[{_NUMBERS}\])")
 _PLACE_IN_FILE = re.compile(r"(?<= )(?:pp?\.|pages?|slides?|§) ?\d+(?:(?:[–-]|, | and )\d+)*")
-_FILE = rf"[`*]{{0,2}}{FILE_NAME.pattern}[`*]{{0,2}}(?:[,;:]? {_PLACE_IN_FILE.pattern})?"
+_PATH = rf"(?:[\w.-]{{1,40}}/){{0,6}}{FILE_NAME.pattern}(?:#page=\d+)?"
+# A Markdown link to a file, as it was written or as plain text, names it twice.
+_FILE = rf"[`*\[]{{0,2}}{_PATH}[`*\]]{{0,2}}?(?: ?\({_PATH}\))?(?:[,;:]? {_PLACE_IN_FILE.pattern})?"
 _FILES = re.compile(rf" ?[(\[]({_FILE}(?:(?:[,;]|,? and) {_FILE})*)[)\]]")
 _KINDS_OF_SOURCE = frozenset(
     "passage source document doc context excerpt snippet chunk ref reference result text".split()

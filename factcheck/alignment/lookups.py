@@ -3,16 +3,23 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..claims.tags import Stretch, Tag, Tagger, Utterance
+from ..claims.tags import ASSERTING, Stretch, Tag, Tagger, Utterance
 from ..references.index import index_terms
 from ..text.language import is_foreign
 from ..text.rewrite import hull
-from ..text.terms import fold, terms_of
+from ..text.terms import NEGATION, fold, terms_of
 from ..types import Candidate, Query, Reference, Sentence
+from ..values import find_values
 from .faults import Fault
 
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f]+(?: [^\W\d_\x00-\u024f]+)*")
 _MAX_SHOWN = 3
+_NAME = re.compile(r"(?<= )[A-Z\d][\w-]*|^[A-Z]\w+(?=['’]s )")
+_OPENS_THE_TOPIC = re.compile(r"\b(?:\w+ for|an?|any|wh(?:o|ich|ere|en|y)|how) $")
+_SOME = re.compile(r"(?:an?|any) ")
+_ASKS = re.compile(
+    r"(?:(?P<value>when|how (?:many|much|long))|(?P<name>who|which|where)|why|how)\b"
+)
 
 
 def _offered(text: str, references: Sequence[Reference]) -> Iterator[Candidate]:
@@ -44,13 +51,10 @@ def false_silence(
     tagger: Tagger,
 ) -> Iterator[Fault]:
     """Flag "the documents don't mention X" where one statement has every word of X."""
-    spans = [span for span, tag in stretches if tag == Tag.TOPIC]
-    # "Results for Acme" is one topic, however it was tagged. "Fees or hours" are two.
-    topics = re.split(r",? or |, ", sentence.text[slice(*hull(spans))]) if spans else []
     # In "The record for Moor gives no weight", the name is a part of the topic.
     around = (sentence.text[slice(*span)] for span, tag in stretches if tag == Tag.UNSURE)
-    names = [word for part in around for word in part.split()[1:] if not word.islower()]
-    for topic in topics:
+    names = [name for part in around for name in _NAME.findall(part)]
+    for topic in _topics(sentence.text, stretches):
         if not (terms := set(terms_of(topic))):
             continue
         holders = [
@@ -59,6 +63,7 @@ def false_silence(
             if terms <= each.terms
             and (each.terms | each.nearby_terms).issuperset(terms_of(" ".join(names)))
             and (each.fact.exclusive or each.fact.kind == "triple")
+            and _may_answer(topic, each.fact.reading)
         ][:_MAX_SHOWN]
         # A title or a question only names the topic.
         tagged = tagger.tag([Utterance(fact.reading) for fact in holders])
@@ -71,3 +76,29 @@ def false_silence(
             span = hull(span for span, tag in stretches if tag in (Tag.UNSURE, Tag.TOPIC))
             yield Fault(sentence, sentence.locate(span), "contradicted", "topic is covered", facts)
             return
+
+
+def _topics(text: str, stretches: Sequence[Stretch]) -> list[str]:
+    """Take "results for Acme" as one topic, however it was tagged, and "fees or hours" as two."""
+    spans = [span for span, tag in stretches if tag == Tag.TOPIC]
+    if not spans:
+        return []
+    start, end = hull(spans)
+    asserted = [span for span, tag in stretches if tag in ASSERTING]
+    if asserted and asserted[0][0] < start < asserted[-1][0]:
+        return []  # words between two claims are checked with them
+    before = _OPENS_THE_TOPIC.search(text, 0, start)
+    return re.split(r",? or |, ", text[before.start() if before else start : end])
+
+
+def _may_answer(topic: str, statement: str) -> bool:
+    """A statement can have every word of "who leads it" or "a forecast", and still not give it."""
+    if NEGATION.search(statement) and not NEGATION.search(topic) and _SOME.match(topic):
+        return False
+    if not (asked := _ASKS.match(topic)):
+        return True
+    said = index_terms(topic)
+    names = (term for name in _NAME.findall(statement) for term in terms_of(name))
+    has_name = any(term not in said for term in names)
+    has_value = any(each.term not in said for each in find_values(statement))
+    return has_value if asked["value"] else has_name if asked["name"] else False

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..text.rewrite import overlap
+from ..text.rewrite import Span, overlap
 from ..text.terms import NEGATION, term_of, terms_of
 from ..types import Alignment, Link, Phrase
 
@@ -36,6 +36,12 @@ class Said(NamedTuple):
 def link_of(phrase: Phrase, alignment: Alignment) -> Link | None:
     """Return the link that a phrase ends in, as "the river Inn" does. Not "a bend of the Inn"."""
     statement = alignment.claims.statement
+    for link in alignment.links if phrase.span else ():
+        # "Ada Moss of the Harbour Trust" is Ada Moss.
+        name = statement.text[slice(*link.span)]
+        is_full_name = name.istitle() and " " in name
+        if is_full_name and phrase.text.startswith(f"{name} of ") and phrase.text[-1:].isalpha():
+            return link
     for link in reversed(alignment.links if phrase.span else ()):
         name = statement.text[slice(*link.span)]
         if phrase.span and overlap(statement.to_source(link.span), phrase.span):
@@ -77,13 +83,25 @@ def _in_the_whole(alignment: Alignment, links: Sequence[Link]) -> Said | None:
     text = graph.statement.text
     values = (each.value.span for each in alignment.values)
     has_values = not all(any(overlap(span, link.span) for link in links) for span in values)
-    if len(links) != 2 or has_values or sum(bool(e.relation.text) for e in graph.edges) > 1:
+    if len(links) != 2 or has_values:
+        return None
+    names = [graph.statement.to_source(link.span) for link in links]
+    # A title such as "Rain after dark" is parsed too, and its edges say nothing of their own.
+    relating = (
+        edge.relation.text and not all(any(_holds(n, span) for n in names) for span in edge.adds)
+        for edge in graph.edges
+    )
+    if sum(map(bool, relating)) > 1:
         return None
     (start, first_end), (second_start, end) = (link.span for link in links)
     wording = text[:start], text[first_end:second_start], text[end:]
     if terms_of(" ".join(wording)) and len(" ".join(wording).split()) <= _MAX_WORDS:
         return Said(tuple(range(len(graph.edges))), links, wording, is_whole=True)
     return None
+
+
+def _holds(outer: Span, inner: Span) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1]
 
 
 def _in_the_opening(alignment: Alignment, links: Sequence[Link]) -> Iterator[Said]:
@@ -102,12 +120,15 @@ def _in_the_opening(alignment: Alignment, links: Sequence[Link]) -> Iterator[Sai
     wording = "", text[start:end], "."
     for item in items:
         is_listed = item is items[0] or _NEXT_ITEM.fullmatch(text, end, item.span[0])
-        end = item.span[1]
-        if not (is_listed and _ITEM_ENDS.match(text, end)):
+        joint, end = text[end : item.span[0]], item.span[1]
+        opens_a_clause = items[1:2] == [item] and joint.startswith(", and")
+        if opens_a_clause or not (is_listed and _ITEM_ENDS.match(text, end)):
             return
         place = graph.statement.to_source(item.span)
         edges = [i for i, e in enumerate(graph.edges) if any(overlap(place, a) for a in e.adds)]
         yield Said(tuple(edges), (subject, item), wording)
+        if item is not items[0] and " and " in joint:
+            return
 
 
 def _in_edges(alignment: Alignment, links: Sequence[Link]) -> Iterator[Said]:

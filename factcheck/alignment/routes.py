@@ -6,11 +6,11 @@ it has to compare the relations, and cannot lean on what it remembers of the nam
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from ..references.index import index_terms
 from ..text.rewrite import Rewrite, Span
-from ..text.terms import LooseTerm, terms_of
+from ..text.terms import WORD, LooseTerm, term_of, terms_of
 from ..types import Alignment, ClaimGraph, Edge, Fact, Grounding, Link, Phrase, Route, Sentence
 from .relating import Said, relations_said
 
@@ -61,7 +61,7 @@ def _routes(
 ) -> list[Facts] | None:
     """Return all that could bear out what is said, or None if that takes the whole evidence."""
     direct = _direct(said.ends, offered)
-    routes = direct or _paths(said.ends, offered)
+    routes = direct or _paths(said, offered)
     used = {fact for route in routes for fact in route}
     others = [fact for fact in offered if fact not in used]
     ends = [set(terms_of(name)) for name in names]
@@ -89,11 +89,28 @@ def _direct(ends: Sequence[Link], offered: Sequence[Fact]) -> list[Facts]:
     return list(islice(joining, _MAX_FACTS))
 
 
-def _paths(ends: Sequence[Link], offered: Sequence[Fact]) -> list[Facts]:
-    hops = product(*(_leaving(end, offered) for end in ends))
-    return list(
-        islice(((a, b) for (a, to), (b, back) in hops if to == back and a != b), _MAX_PATHS)
+def _paths(said: Said, offered: Sequence[Fact]) -> list[Facts]:
+    """Where the graph has the relation that the words name, no path without it stands in for it."""
+    hops = [list(_leaving(end, offered)) for end in said.ends]
+    named = {fact.triple[1] for fact, _ in chain(*hops) if fact.triple and _names(said, fact)}
+    paths = (
+        (first, last)
+        for (first, to), (last, back) in product(*hops)
+        if to == back and first != last
+        if not (first.gives_a_type and last.gives_a_type)
+        if not named or any(each.triple and each.triple[1] in named for each in (first, last))
     )
+    return list(islice(paths, _MAX_PATHS))
+
+
+def _names(said: Said, fact: Fact) -> bool:
+    """Small words count too, so "works at" does not name `WORKS_ON`."""
+    label = fact.triple[1] if fact.triple else ""
+    words, stated = (
+        {term_of(word) or word for word in WORD.findall(text.lower())}
+        for text in (" ".join(said.wording), label)
+    )
+    return bool(terms_of(label)) and stated <= words and not fact.gives_a_type
 
 
 def _speaks_of_both(fact: Fact, ends: Sequence[set[str]]) -> bool:

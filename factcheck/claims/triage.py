@@ -10,7 +10,7 @@ from ..text.sentence import Sentence, says_something
 from ..text.table_rows import table_row
 from ..text.terms import NEGATION, WORD, term_of, terms_of
 from ..text.yes_no import read_yes_no
-from ..values import Literal, Quantity, find_values
+from ..values import Literal, Quantity, Value, find_values
 from ..values.parse import FILE_NAME
 from .fields import with_units
 from .parting import Aside, Sorted, parted, proposes_something, with_claims_whole
@@ -126,6 +126,7 @@ class Triage:
             files = [name.span() for name in FILE_NAME.finditer(text) if "/" not in text[start:end]]
             exact = (each.span for each in values if isinstance(each, Literal))
             is_claim = any(not any(overlap(span, name) for name in files) for span in exact)
+            is_claim |= any(map(_is_an_amount, values))
             return stretch._replace(tag=Tag.CLAIM) if is_claim else stretch
         if stretch.tag in (Tag.INTRO, Tag.UNSURE, Tag.PLAN):
             # "A summary in 50 words" and "two options" count the reply's own parts.
@@ -164,6 +165,11 @@ class Triage:
             return self._titles[lead]
         outer, _, inner = lead.partition(": ")
         return ": ".join(filter(None, (self._titles.get(part, part) for part in (outer, inner))))
+
+
+def _is_an_amount(value: Value) -> bool:
+    """Tell "76 citations" and "$40" from the numbers of "Passage 2 says" and "page 4"."""
+    return isinstance(value, Quantity) and bool(value.unit or (value.noun and value.amount > 20))
 
 
 def _is_a_sentence(title: str) -> bool:

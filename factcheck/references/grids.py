@@ -19,6 +19,7 @@ _AMOUNT = re.compile(
 _HEDGED = re.compile(rf"({HEDGE})(\S*\d)", re.IGNORECASE | re.VERBOSE)
 _SHARE = re.compile(r"%|\bpercent", re.IGNORECASE)
 _ROW_OF_SHARES = re.compile(r"\(%[^()]*\)$|[ ,]%$")
+_RANGE = re.compile(r"(?!(?:19|20)\d\d\b)([$€£]?\d[\d,.]*)(?: ?[-–] ?| to )([$€£]?\d[\d,.]*)")
 # A table's scale is not meant for these.
 _UNSCALED = re.compile(
     r"%|\b(?:percent\w*|per|eps|margin|ratio|life|lives|price|employees|headcount|rank)\b|rates?$",
@@ -77,6 +78,8 @@ def _read_cell(cell: str, labels: Sequence[str], sign: str, scale: str) -> str:
     """Turn "(8)%" into "-8%", and "12,640" in a table of millions into "$12,640 million"."""
     if scale and (hedged := _HEDGED.fullmatch(cell)):
         return hedged[1] + _read_cell(hedged[2], labels, sign, scale)
+    if scale and (ends := _RANGE.fullmatch(cell)):
+        return " to ".join(_read_cell(end, labels, sign, scale) for end in ends.groups())
     amount = _AMOUNT.fullmatch(cell)
     if not amount or not _is_amount(cell) or ("(" in amount["before"]) != bool(amount["closed"]):
         return cell

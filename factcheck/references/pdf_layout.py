@@ -244,12 +244,8 @@ def _columns(lines: Sequence[Text]) -> Iterator[Text | Grid]:
             yield Grid([["", *top], *first.rows], _around([lines[0].box, first.box]), True)
             yield from others
             return
-    spans: list[list[float]] = []
-    for left, _, right, _ in sorted(part.box for line in lines for part in line.parts):
-        if spans and left <= spans[-1][1]:
-            spans[-1][1] = max(spans[-1][1], right)
-        else:
-            spans.append([left, right])
+    lines = [_parted_as_the_amounts(lines[0], lines[1:]), *lines[1:]]
+    spans = _spans(lines)
     rows = [
         [[part for part in line.parts if left <= part.box.left <= right] for left, right in spans]
         for line in lines
@@ -262,6 +258,35 @@ def _columns(lines: Sequence[Text]) -> Iterator[Text | Grid]:
     else:
         texts = [[" ".join(part.text for part in cell) for cell in row] for row in rows]
         yield Grid(texts, _around([line.box for line in lines]), lines[0].is_bold)
+
+
+def _spans(lines: Sequence[Text]) -> list[list[float]]:
+    """Return the left and right edge of each column."""
+    spans: list[list[float]] = []
+    for left, _, right, _ in sorted(part.box for line in lines for part in line.parts):
+        if spans and left <= spans[-1][1]:
+            spans[-1][1] = max(spans[-1][1], right)
+        else:
+            spans.append([left, right])
+    return spans
+
+
+def _parted_as_the_amounts(header: Text, body: Sequence[Text]) -> Text:
+    """Long names stand so close that they read as one, which would join the columns below."""
+    if len(body) < 2 or not all(is_amount(part.text) for part in body[0].parts[1:]):
+        return header
+    spans, parts = _spans(body), []
+    for part in header.parts:
+        below = [(a, b) for a, b in spans if a < part.box.right and part.box.left < b]
+        words = part.text.split(" ")
+        size, rest = divmod(len(words), max(1, len(below)))
+        if len(below) < 2 or rest:
+            parts.append(part)
+            continue
+        for at, (left, right) in enumerate(below):
+            name = " ".join(words[at * size : (at + 1) * size])
+            parts.append(part._replace(text=name, box=part.box._replace(left=left, right=right)))
+    return header._replace(parts=tuple(parts))
 
 
 def _names_groups(lines: Sequence[Text]) -> bool:

@@ -26,6 +26,7 @@ _CODE_SIGNS = re.compile(
 _WORDS_IN_A_ROW = re.compile(r"(?![#/]|\$ ).*?\b[A-Za-z]+(?: [a-z]+){2}\b")
 _PROSE_LANGUAGES = frozenset({"", "text", "txt", "plain", "plaintext", "markdown", "md"})
 _MAX_LEAD = 200
+_UNTICKED = "Not done yet: "
 
 
 class Segmenter:
@@ -111,7 +112,7 @@ class Segmenter:
             self._start_line(kind, gap, len(marker["heading"] or ""))
         self._position = end
         # A list number is kept inside the sentence, so that no word of the text lies outside.
-        hidden = marker.end() if marker["number"] or "x" in marker[0].lower() else 0
+        hidden = marker.end() if marker["number"] or "[" in marker[0] else 0
         start += marker.end() - hidden
         source = text[start:end].rstrip()
         if says_something(source):
@@ -149,7 +150,7 @@ class Segmenter:
         self._introductions = [entry for entry in self._introductions if entry[0] < self._indent]
 
     def _sentence(self, start: int, source: str, hidden: int, whole_line: bool) -> Sentence:
-        edits = [Edit(0, hidden, "")] if hidden else []
+        edits = [Edit(0, hidden, _UNTICKED * ("[ ]" in source[:hidden]))] if hidden else []
         plain = Rewrite(source, [*edits, *markup_edits(source[hidden:], hidden)])
         kind = self._kind or "prose"
         following = self._skip_blank(self._position)

@@ -27,7 +27,8 @@ _DATE = re.compile(
 )
 _FIRST_DAY = re.compile(rf"(?<![\w:.,$€£/#-])((?P<day>{_DAY}){_NTH})(?: ?[-–] ?| to )$")
 _LAST_DAY = re.compile(
-    rf"[-–]((?P<day>{_DAY}){_NTH}(?:, (?P<year>{_YEAR}))?)\b(?![:.]\d| {_MONTH})"
+    rf"(?:[-–]|(?: to | through )(?={_DAY}{_NTH}(?:[.,;:)](?!\d)|$| (?:at|for|in|and) )))"
+    rf"((?P<day>{_DAY}){_NTH}(?:, (?P<year>{_YEAR}))?)\b(?![:.]\d| {_MONTH})"
 )
 _HALF = r"[ap](?:\.\ ?m\b\.?|m\b)"
 _CLOCK = re.compile(

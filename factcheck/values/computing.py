@@ -12,6 +12,7 @@ from ..text.rewrite import overlap
 from ..text.terms import terms_of
 from ..types import Computation, Entry, Fact, Item, Query, Retrieval, Table
 from .arithmetic import DIRECTED, calculate, is_close, is_precise, proportions_in
+from .changes import stated_changes
 from .clauses import prose_table, sole_value
 from .compare import Comparison
 from .counts import count, is_count, ones_in, share_of_rows
@@ -21,7 +22,14 @@ from .figures import Wording, computed_fact, counts_things, label_terms, wording
 from .following import following
 from .formulas import cues_in, is_multiplier, operations_for
 from .kinds import SIDE, Date, Quantity
-from .operands import Operand, borne_out, named_operands, quoted_operands, supposed_operands
+from .operands import (
+    Operand,
+    borne_out,
+    months_of_a_year,
+    named_operands,
+    quoted_operands,
+    supposed_operands,
+)
 from .orders import comparisons
 from .parse import find_values
 from .qualifiers import MOVES
@@ -109,6 +117,7 @@ def compute(
             # Against a formula that the words chose, only the response's own operands count.
             if not any(each.outcome == "differs" for each in own):
                 named += supposed_operands(query.question)
+                named += months_of_a_year(wording, material.evidence)
                 named += named_operands(claimed, wording, material.tables, material.evidence, given)
             if step := following(claimed, wording, quoted_operands(given), named):
                 found = [*(each for each in found if each not in own), step]
@@ -143,6 +152,7 @@ def _computations(
     statement, question = query.statement, query.question
     yield from equations(statement, [each.value for each in values])
     yield from conversions(statement, values)
+    yield from stated_changes(statement, values)
     stated = " ".join(fact.reading for fact in material.prose).lower()
     given = " ".join([stated, *(fact.reading.lower() for fact in material.evidence if fact.triple)])
     loose = (each for each in proportions_in(statement) if not _is_said(each, given))
@@ -271,7 +281,8 @@ def _for_amount(
     if is_absent and (two_steps := with_an_extra(claimed, wording, material.tables)):
         yield two_steps
     if operations := operations_for(claimed, wording):
-        found.append(calculate(claimed, wording, operations, material.tables, is_absent))
+        result = calculate(claimed, wording, operations, material.tables, is_absent)
+        found.append(None if _counts_other_things(claimed, result) else result)
         if _is_plainly_a_result(claimed, statement, wording, material.evidence):
             found.append(Computation(claimed.span, "unknown"))
     if is_absent and not any(each and each.outcome in ("agrees", "differs") for each in found):
@@ -282,6 +293,14 @@ def _for_amount(
     ]
     for outcome in _OUTCOMES[standing]:
         yield from (each for each in results if each.outcome == outcome)
+
+
+def _counts_other_things(claimed: Quantity, result: Computation | None) -> bool:
+    """The "two" of "two papers" is not the gap between their citations."""
+    if not (result and result.fact and result.outcome == "differs" and claimed.noun):
+        return False
+    is_small = claimed.amount <= _SMALL_COUNT and not claimed.direction
+    return is_small and claimed.noun not in terms_of(result.fact.reading)
 
 
 def _unless_far_off(result: Computation, claimed: Quantity) -> Computation:

@@ -171,7 +171,7 @@ def _in_tables(tables: Sequence[Table], phrase: str, wording: Wording) -> Iterat
             table.is_whole,
             is_plain
             and not is_old
-            and bool(head & label_terms(table.link[1] if table.link else table.title)),
+            and (names_kind if table.link else bool(head & label_terms(table.title))),
         )
         if selection.conditions and not table.link and table.items[0].fact.role == "tool":
             # "I found 3 flights, and the first is with Delta" names a row without narrowing.

@@ -14,7 +14,9 @@ from .kinds import SIDE, Quantity, Value
 from .spelling import written_like
 from .units import conversion
 
-_SIGN = re.compile(r"(?: [A-Za-z]+){0,3}?(?: \([A-Za-z ]+\))? ?(?P<sign>[-+−–×x*/÷=]) ?")
+_SIGN = re.compile(
+    r"(?: [A-Za-z]+){0,3}?(?: \([A-Za-z ]+\))?(?P<closes>\))? ?(?P<sign>[-+−–×x*/÷=]) ?"
+)
 _RESTATES = re.compile(r"(?: [a-z]+)?(?: \(|,? or |, (?:which|that) is )")
 # Cups, gallons and gigabytes have several sizes, and a second time is often another one.
 _CONVERTED = ("length", "mass", "speed", "area", "temperature")
@@ -49,6 +51,10 @@ def equations(statement: str, values: Sequence[Value]) -> Iterator[Computation]:
     first = previous
     for value in (each for each in values if isinstance(each, Quantity)):
         joint = previous and _SIGN.fullmatch(statement, previous.span[1], value.span[0])
+        if joint and joint["closes"]:
+            is_one_sum = statement[:start].endswith("(") and not _in_brackets(statement, start)
+            joint = joint if is_one_sum else None
+            terms, start = [fsum(terms)], start - 1
         sign = joint["sign"] if joint else ""
         amount = _as_operand(value, sign, first, fsum(terms))
         if (

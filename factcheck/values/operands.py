@@ -1,6 +1,7 @@
 """The few amounts that a result may rest on when its words name no formula."""
 
 import heapq
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from .parse import find_values
 from .units import find_unit
 
 _NAMED, _COUNTS = 8, 3
+_MONTHLY = re.compile(r"(?i)(?:\b(?:a|per|each) |/)mo(?:nth)?\b|\bmonthly\b")
+_YEARLY = re.compile(r"(?i)(?:\b(?:a|per|each|the|full) |/)y(?:ea)?r\b|\b(?:annual|yearly)")
 
 
 class Operand(NamedTuple):
@@ -81,6 +84,12 @@ def supposed_operands(question: str) -> list[Operand]:
     amounts = (each for each in find_values(question) if isinstance(each, Quantity))
     given = [each for each in amounts if (each.unit or each.noun) and each.amount > 0]
     return [Operand("", each, each.amount, fact) for each in given[-_COUNTS:]]
+
+
+def months_of_a_year(wording: Wording, evidence: Sequence[Fact]) -> list[Operand]:
+    """A price by the month may be given by the year."""
+    is_monthly = any(_MONTHLY.search(fact.reading) for fact in evidence)
+    return supposed_operands("12 months") if is_monthly and _YEARLY.search(wording.clause) else []
 
 
 def _counts(figure: Figure) -> bool:

@@ -255,10 +255,17 @@ def find_quantities(text: str) -> Iterator[Quantity | Date]:
             found[-1] = whole
             continue
         if found and (joint := _joint(found[-1], quantity, text)):
+            if quantity.dimension == "time" and not (found[-1].unit or found[-1].change):
+                # "Set up in 3 to 5 days" speaks of no rise.
+                found[-1] = replace(found[-1], direction=0)
+                quantity = replace(quantity, change=None, direction=0)
             between = text[: found[-1].span[0]].lower().endswith("between ")
             in_order = found[-1].amount < quantity.amount or quantity.change == "to"
             # "Rose 9% to $5m" has two amounts, and no range.
             in_order &= len({found[-1].dimension, quantity.dimension} - {None}) < 2
+            in_order &= not (
+                quantity.change and found[-1].dimension == "share" and not quantity.unit
+            )
             if in_order and (between or joint[0] != " and ") and found[-1].change != "by":
                 found[-1], quantity = _joined(found[-1], quantity)
             elif len(joint[0]) == 1 and not (found[-1].unit or quantity.unit):  # "lost 1-0"

@@ -37,6 +37,8 @@ from .selecting import select
 
 _RANK = re.compile(r"\b(?:(second|2nd|next)|(third|3rd))[ -]$", re.IGNORECASE)
 _ENDS_CLAUSE = re.compile(r"\s*(?:[.,;]|$)| (?:to|of|one)\b")
+_OPENS_A_LIST = re.compile(r"[^:.?]{0,60} (?:are|were|include):")
+_APPOSED = re.compile(r": ([^:]+, (?:the|its|their) )$")
 _CHANGE = label_terms("change growth increase")
 _NO_SUPERLATIVE = re.compile(r"(?i)\bat $|\bone of (?:the|its|their) $|\bamong the $")
 
@@ -260,6 +262,10 @@ def superlatives(
         statement = word.string
         start, end = clause_around(statement, word.span())
         before, after = statement[start : word.start()], statement[word.end() : end]
+        if _OPENS_A_LIST.match(statement, word.end()):
+            continue
+        # Under a heading, "Chilled Meals, the largest category" says for itself what is ranked.
+        before = found[1] if (found := _APPOSED.search(before)) else before
         nth = _RANK.search(before)
         place = (2 if nth[2] else 1) if nth else 0
         before = before[: nth.start()] if nth else before
@@ -267,7 +273,7 @@ def superlatives(
         scale = (COMPARATIVES | SUPERLATIVES)[word[0].lower()]
         sides = [label_terms(each) for each in (answer, before, after)]
         every = (each for table in tables for each in _series(table, wording, sides[1] | sides[2]))
-        rankings = [found for each in every if (found := _ranked(each, scale, wording, sides))]
+        rankings = [*filter(None, (_ranked(each, scale, wording, sides) for each in every))]
         rankings = [each for each in rankings if place < len(each.ordered) and each.rank > -1]
         top = max((each.rank for each in rankings), default=0)
         best = [each for each in rankings if each.rank > top - 0.05]

@@ -7,10 +7,16 @@ from ..text.rewrite import Span
 from ..types import Computation, Fact
 from ..values import Comparison, Literal, Quantity, find_values
 from ..values.kinds import SIDE
+from ..values.qualifiers import MOVES
+from ..values.scales import COMPARATIVE
 from .case import Case, Ruling
 
 # Nobody paraphrases these, so one that the reference lacks is made up.
 _VERBATIM_KINDS = frozenset({"url", "email", "phone", "issue", "hash", "id"})
+_YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?!\d)")
+_ANOTHER_YEAR = re.compile(
+    r"(?i)\b(?:before|after|since|prior|previous|preceding|last|next|from)\b"
+)
 
 
 def _computed(case: Case, outcome: str) -> Iterator[tuple[Span, Computation]]:
@@ -56,6 +62,31 @@ def wrong_value(case: Case) -> Ruling | None:
     return None
 
 
+def wrong_period(case: Case) -> Ruling | None:
+    """A statement gives one amount for one year, and the table has it under another year."""
+    alignment, statement = case.alignment, case.alignment.claims.statement.text
+    amounts = [each for each in alignment.values if isinstance(each.value, Quantity)]
+    years = set(_YEAR.findall(statement))
+    is_relative = any(each.search(statement) for each in (MOVES, COMPARATIVE, _ANOTHER_YEAR))
+    if len(amounts) != 1 or len(years) != 1 or is_relative or alignment.computations:
+        return None
+    value, (year,) = amounts[0].value, years
+
+    def has_it(text: str) -> bool:
+        return any(map(value.follows_from, find_values(text.replace("-", " "))))
+
+    holders = [fact for fact in alignment.evidence if has_it(fact.reading)]
+    span = None if case.edge.negated else case.within(value.span)
+    if not (span and len(holders) == 1 and (row := holders[0].row)):
+        return None
+    columns = [cell.column for cell in row.cells if has_it(cell.value)]
+    own = [cell for cell in row.cells[1:] if _YEAR.findall(cell.column) == [year]]
+    if len(own) == 1 and columns and all(_YEAR.search(c) and year not in c for c in columns):
+        correction = own[0].value.lstrip("-" * row.is_of_outflows)
+        return Ruling("contradicted", "value differs", span, holders, correction)
+    return None
+
+
 def unlisted_amount(case: Case) -> Ruling | None:
     """An amount with a unit is not left to the scorer where its nearest rival rules it out.
 
@@ -74,6 +105,7 @@ def unlisted_amount(case: Case) -> Ruling | None:
             same_digits = abs(value.amount / value.scale) == abs(stated.amount / stated.scale)
             same_digits |= re.findall(r"\d", value.text) == re.findall(r"\d", stated.text) != []
             is_misread = same_digits and not (SIDE[value.bound] or SIDE[stated.bound])
+            is_misread &= each.fit > 0 or value.dimension != "time"  # periods share a few digits
             is_misread |= value.limit and stated.limit and value.unit == stated.unit
             # Of "fell 12%" against "rose 12%", the verb is what is wrong.
             is_reversed = value.direction * stated.direction < 0
@@ -108,4 +140,4 @@ def _is_invented(comparison: Comparison, evidence: Sequence[Fact]) -> bool:
     return not any(spelt.search(f"{fact.lead} {fact.reading}") for fact in evidence)
 
 
-VALUE_RULES = (wrong_result, wrong_value, not_computed, unlisted_amount)
+VALUE_RULES = (wrong_result, wrong_value, wrong_period, not_computed, unlisted_amount)

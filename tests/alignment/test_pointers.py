@@ -129,3 +129,14 @@ def test_a_numbered_part_of_the_reference_must_say_what_is_put_down_to_it(part, 
     lease = "Clause 4. Bills.\n\nClause 4.1: The tenant pays for water.\n\nClause 9. We mend roofs."
     found = faults(f"According to {part}, the tenant pays for water.", lease)
     assert found == [(part, reason) for reason in reasons]
+
+
+@pytest.mark.parametrize("form", ["([{0}](docs/{0}))", "([{0}](docs/{0}), p. 3)", "(docs/{0})"])
+def test_a_link_to_a_file_is_a_citation_and_no_claim(tmp_path, form):
+    for file, text in zip(("mill_2024.md", "ferry_2024.md"), PASSAGES, strict=True):
+        (tmp_path / file).write_text(text)
+    right, wrong = (
+        faults(f"The ferry carries bicycles {form.format(name)}.", tmp_path)
+        for name in ("ferry_2024.md", "mill_2024.md")
+    )
+    assert (right, [reason for _, reason in wrong]) == ([], ["source does not support"])

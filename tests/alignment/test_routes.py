@@ -189,3 +189,35 @@ def test_an_entity_that_a_claim_is_only_partly_about_gives_no_correction():
     text = "A friend of Valdoria was born on 5 May 1950."
     report = factcheck.check(text, kg=kg, scorer=ConstantScorer(0))
     assert {claim.correction for claim in report.flagged} == {None}
+
+
+LAB = [
+    ("Ana Reyes", "SUPERVISES", "Ben Okoro"),
+    ("Ben Okoro", "MEMBER_OF", "Tide Lab"),
+    ("Cara Lund", "HEADS", "Tide Lab"),
+    ("Cara Lund", "LEADS", "Kelpwatch"),
+    ("Sand and snow", "CITES", "Rain after dark"),
+    *((name, "type", "Person") for name in ("Ana Reyes", "Ben Okoro", "Cara Lund", "Dev Rao")),
+]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ben Okoro is supervised by Cara Lund.",
+        "Ben Okoro is supervised by Cara Lund of the Tide Lab.",
+        "Dev Rao knows Ana Reyes.",
+    ],
+)
+def test_no_path_stands_in_for_a_named_relation_or_goes_through_a_type(text):
+    assert routes(text, LAB) == [[]]
+
+
+def test_a_title_that_reads_as_a_clause_is_one_name():
+    assert routes("Rain after dark cites Sand and snow.", LAB) == [
+        [("Varo cites Temik.", "Temik cites Varo.")]
+    ]
+
+
+def test_the_subjects_of_a_second_clause_are_no_items_of_the_list():
+    assert len(routes("Cara Lund leads Kelpwatch, and Ana Reyes, Dev Rao and I help.", LAB)) == 1

@@ -25,6 +25,8 @@ def claims(text, question=None):
         ("## Basic plan\n- **Price:** $9", ("Basic plan", "Price", "$9")),
         ("| Plan | Price |\n|---|---|\n| Basic | $9 |", ("Basic", "Price", "$9")),
         ("## Version 2\n- Fixed a crash", ("Version 2", "Fixed", "a crash")),
+        ("Maria Costa co-wrote the film.", ("Maria Costa", "co-wrote", "the film")),
+        ("No grant pays for Kelpwatch. It starts in May.", ("It", "starts in", "May")),
         ("Restart the router.", ("you", "Restart", "the router")),
     ],
 )

@@ -10,7 +10,9 @@ from transformers import AutoModelForSequenceClassification
 
 from factcheck import SettingsError
 from factcheck.graph_models import linear, runtime, workers
+from factcheck.graph_models.deberta import through
 from factcheck.graph_models.encoder import Encoder, load_tokenizer, model_folder
+from factcheck.graph_models.in_step import in_step
 from factcheck.graph_models.runtime import Runtime, best_runtime
 
 needs_bytes = pytest.mark.skipif(not best_runtime().eight_bit, reason="needs an x86 CPU")
@@ -117,7 +119,7 @@ def test_checked_text_cannot_pose_as_a_separator():
 
 def test_threads_stay_within_the_cpu_limit(monkeypatch):
     monkeypatch.setattr(workers, "usable_cores", lambda: 1)
-    monkeypatch.setattr(workers, "_thread_count", workers._thread_count.__wrapped__)
+    monkeypatch.setattr(workers, "thread_count", workers.thread_count.__wrapped__)
     with workers._pool.__wrapped__(0) as pool:
         assert len(set(pool.map(lambda _: time.sleep(0.01) or get_ident(), range(8)))) == 1
 
@@ -135,6 +137,14 @@ def test_a_pairs_states_are_the_same_in_any_pack():
     packed = workers.on_all_cores(encoder.states, [pairs])[0]
     alone = workers.on_all_cores(lambda ids: encoder.states([ids])[0], pairs)
     assert all(map(torch.equal, packed, alone))
+
+
+@needs_bytes
+@pytest.mark.parametrize("counts", [(4,), (30,), (0, 1, 19, 2), (9, 11, 10)])
+def test_a_pairs_states_are_the_same_when_the_cores_share_it(counts):
+    layers, pairs = Encoder(layers=2).layers, [torch.randn(13 * n + 9, 768) for n in counts]
+    alone = workers.on_all_cores(lambda pair: through(layers, [pair])[0], pairs)
+    assert all(map(torch.equal, in_step(layers, pairs), alone))
 
 
 def test_packs_keep_the_order_and_the_limit():

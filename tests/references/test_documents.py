@@ -335,3 +335,19 @@ def test_a_header_whose_cells_wrap_is_kept():
     words = [pdf_layout.Word(t, pdf_layout.Box(x, y, x + 30, y + 9), False) for t, x, y in placed]
     (grid,) = pdf_layout.with_unruled_tables(pdf_layout.lay_out(1, 800, words, [], False).parts)
     assert grid.rows[:2] == [["", "2031\n£m", "2030\n£m"], ["Ports", "468", "431"]]
+
+
+def test_long_column_names_that_stand_close_do_not_join_their_columns():
+    def line(top, *cells):
+        words = [pdf_layout.Word(t, pdf_layout.Box(a, top, b, top + 9), False) for t, a, b in cells]
+        return pdf_layout.lay_out(1, 800, words, [], False).parts[0]
+
+    names = ("Sales", 100, 130), ("2024", 133, 150), ("Sales", 155, 185), ("2023", 188, 205)
+    (grid,) = pdf_layout.with_unruled_tables(
+        [
+            line(0, ("Unit", 0, 30), *names),
+            line(20, ("Road", 0, 30), ("934", 130, 150), ("868", 185, 205)),
+            line(40, ("Air", 0, 30), ("471", 130, 150), ("478", 185, 205)),
+        ]
+    )
+    assert grid.rows[:2] == [["Unit", "Sales 2024", "Sales 2023"], ["Road", "934", "868"]]

@@ -45,6 +45,7 @@ def test_an_amount_follows_only_from_its_equal(claim, right, wrong):
     [
         ("20% × $50 = {}.", "$10", "$1,000"),
         ("$200 + 10% = {}.", "$220", "$210"),
+        ("($900 − $100) × 80% = {}.", "$640", "$720"),
         ("2 km + 500 m = {}.", "2.5 km", "502 km"),
         ("2 km + 500 m = {}.", "2,500 m", "2.5 m"),
     ],
@@ -155,3 +156,66 @@ def test_more_than_halved_means_less_than_half_is_left(later, agrees):
     text = f"Calls more than halved in Q2, falling from 450 to {later}."
     _, (seen,) = read(text, context=CALLS.format(later))
     assert any(each.outcome == "agrees" for each in seen.computations) == agrees
+
+
+def faults(text, **given):
+    report = read(text, **given)[0]
+    return {(text[each.start : each.end], each.correction) for each in report.flagged}
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        (
+            "It narrowed by {}, from 31.4% to 30.1%.",
+            "1.3 percentage points",
+            "2.3 percentage points",
+        ),
+        ("Sales were $14.0 million, down {} from $17.5 million.", "20%", "9%"),
+        ("Staff grew {} to 460 from 400.", "15%", "25%"),
+        ("Rent went from $900 to $1,050, a rise of {}.", "$150", "$250"),
+    ],
+)
+def test_a_change_must_fit_the_two_ends_that_come_with_it(text, right, wrong):
+    assert "result differs" not in reasons(text.format(right))
+    assert (wrong, right) in faults(text.format(wrong), context="A note.")
+
+
+def reasons(text, context="A note."):
+    return {each.reason for each in read(text, context=context)[0].flagged}
+
+
+def test_rounded_ends_and_a_sources_own_figure_leave_a_change_alone():
+    assert "result differs" not in reasons("Sales rose 14% from $1.1 billion to $1.2 billion.")
+    stated = "In constant currency, sales rose 3% from $200 million to $220 million."
+    assert not reasons(stated, stated)
+
+
+COSTS = "| $m | 2024 | 2023 | Outlook |\n|---|---|---|---|\n| Wages | 487 | 451 | 490 - 510 |"
+
+
+def test_an_amount_of_another_year_is_wrong_and_corrected():
+    wrong = faults("Wages were $451 million in 2024.", context=COSTS)
+    assert wrong == {("$451 million", "$487 million")}
+    for text in ("Wages were $451 million in 2023.", "The year before 2024, wages were $451m."):
+        assert not faults(text, context=COSTS)
+
+
+@pytest.mark.parametrize(
+    ("text", "context"),
+    [
+        ("The outlook for wages is $490–510 million.", COSTS),
+        ("You are set up for a cheque, which takes 7 to 10 days.", "A cheque takes 7 to 10 days."),
+        ("Your stay is from April 3 to 11.", "Your stay is from 3 April to 11 April."),
+        ("The rider costs $192 a year.", "The rider costs $16 a month."),
+    ],
+)
+def test_code_finds_each_value_of_these(text, context):
+    report, (alignment,) = read(text, context=context)
+    assert report.passed
+    assert {each.status for each in alignment.values} == {"equal"}
+
+
+def test_an_unticked_box_is_not_done():
+    _, (alignment,) = read("The audit is completed.", context="- [ ] Audit completed")
+    assert [each.reading for each in alignment.evidence] == ["Not done yet: Audit completed"]

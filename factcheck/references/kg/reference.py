@@ -113,10 +113,10 @@ class GraphReference(Reference):
         if is_small and not meant:
             offers += [Offer(each, 0.0) for each in merged(self.explorer.everything())]
         else:
-            offers = _to_the_point(offers, linked)
+            offers = _to_the_point(offers, linked, topics)
             if self._search and (len(linked) < 2 or find_values(query.statement)):
-                found = merged(self._search.find(query))
-                offers = _to_the_point([*offers, *(Offer(each, 0.0) for each in found)], linked)
+                found = (Offer(each, 0.0) for each in merged(self._search.find(query)))
+                offers = _to_the_point([*offers, *found], linked, topics)
         compatible = self._compatible(around, list(written))
         names = {node: each.text for node, each in written.items() if len(each.entities) == 1}
         candidates = candidates_of(
@@ -160,7 +160,10 @@ class GraphReference(Reference):
             taken[group] += 1
             asked = statement.triple.literal and not set(terms_of(value)).isdisjoint(terms)
             if asked or taken[group] <= (_VALUES_PER_RELATION if outgoing else 2):
-                yield Offer(statement, _OWN * (subject in linked))
+                # Who else has the relation that is claimed shows what the claim should have said.
+                own = self.schema.describe([relation])[relation].words
+                is_rival = value in linked and set(terms_of(own) or [""]) <= set(terms)
+                yield Offer(statement, _OWN * (subject in linked or is_rival))
                 if statement.triple.literal:
                     yield from (Offer(each, 0.0) for each in self._implied(statement))
         for start, end in permutations(entities, 2):
@@ -254,11 +257,16 @@ def _through_a_third(around: Sequence[Statement], first: str, second: str) -> It
         yield from (Offer(incoming[end][third], _ON_PATH) for end in (first, second))
 
 
-def _to_the_point(offers: list[Offer], linked: Collection[str]) -> list[Offer]:
+def _to_the_point(offers: list[Offer], linked: list[str], topics: list[str]) -> list[Offer]:
     """Drop what strangers have to do with the linked entities: a model takes it for theirs."""
     if len(linked) < 2:
         return offers
-    reached = {*linked, *(o.statement.triple.object for o in offers if o.priority)}
+    near = [offer.statement.triple for offer in offers if offer.priority]
+    reached = {
+        *linked,
+        *(t.object for t in near),
+        *(t.subject for t in near if t.subject in topics),
+    }
     return [
         offer for offer in offers if offer.priority or offer.statement.triple.subject in reached
     ]
