@@ -19,7 +19,12 @@ VARIANTS: dict[str, dict[str, object]] = {
     "no-message-passing": {"rounds": 0},
     "no-exact-values": {"exact_values": False},
 }
-ROWS_A_SET, EPOCHS, RATE, DROPOUT = 100, 2, 1e-3, 0.35
+ROWS_A_SET, HELD_OUT_A_SET, EPOCHS, RATE, DROPOUT = 16, 25, 4, 1e-3, 0.35
+
+
+def sampled(sets: list[Any], count: int) -> list[Any]:
+    return [replace(each, rows=each.rows[:: len(each.rows) // count + 1]) for each in sets]
+
 
 if __name__ == "__main__":
     data, work, output = map(Path, sys.argv[1:])
@@ -27,7 +32,8 @@ if __name__ == "__main__":
     given, held_out = recipe.parts_of(labelled_sets([data]), 0)
     sets = recipe.sets_of_pass(given, recipe.PASSES - 1, 0)
     work.mkdir(parents=True, exist_ok=True)
-    fitted = recipe.prepare([replace(each, rows=each.rows[:ROWS_A_SET]) for each in sets], work)
+    held_out = sampled(held_out, HELD_OUT_A_SET)
+    fitted = recipe.prepare(sampled(sets, ROWS_A_SET), work)
     adapters = recipe.load_weights(recipe.SHIPPED).adapters
     recipe.add_states(fitted, adapters, work)
     for name, parts in VARIANTS.items():

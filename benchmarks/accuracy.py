@@ -1,19 +1,23 @@
 """Accuracy on the dev sets, with intervals: `python benchmarks/accuracy.py DATA`.
 
-DATA holds dev/*.jsonl.gz, cases.jsonl and kg/codex-s.ttl. Each `--ablation` is a weights file
+DATA holds dev/*.jsonl.gz, cases.jsonl and the graphs in kg/. Each `--ablation` is a weights file
 from benchmarks/ablation.py. Those share the shipped encoder, so it reads each sentence once.
 """
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import lru_cache
 from importlib import import_module
+from itertools import compress
 from pathlib import Path
 from statistics import mean
 from typing import Any
 from unittest.mock import patch
+
+import torch
+from cachetools import LRUCache
 
 from factcheck import Checker, Report
 from factcheck.evaluation.gold import Labelled, labelled_sets
@@ -22,6 +26,8 @@ from factcheck.reports.stored import read_reports
 from factcheck.text.rewrite import overlap
 
 SUMMARIES = ("qags-cnndm", "qags-xsum", "summeval")
+GRAPHS = ("mondial.ttl.gz", "cells.owl.gz", "small-ontology.ttl")
+PRECISE = "gnn precise"
 MEASURES = ("balanced accuracy", "F1", "span F1", "false alarms", "precision", "recall")
 
 
@@ -35,14 +41,40 @@ def holds(labelled: Labelled, report: Report) -> bool:
     )
 
 
+def remembering(read: Any) -> Any:
+    """Let the variants share the encoder's states."""
+    kept: LRUCache[tuple[int, ...], Any] = LRUCache(1000)
+
+    @torch.inference_mode()
+    def read_once(pairs: Sequence[Sequence[int]], use: Any) -> list[Any]:
+        found = {ids: kept[ids] for ids in map(tuple, pairs) if ids in kept}
+        new = [ids for ids in map(tuple, pairs) if ids not in found]
+        found |= zip(new, read(new, lambda _, states: states), strict=True)
+        kept.update(found)
+        return [use(at, found[tuple(ids)]) for at, ids in enumerate(pairs)]
+
+    return read_once
+
+
+def sets_in(data: Path) -> Iterator[tuple[str, list[Labelled]]]:
+    def against(graph: Path, rows: Iterable[Labelled]) -> list[Labelled]:
+        return [Labelled(replace(row, kg=str(graph)), gold) for row, gold in rows]
+
+    for name, rows in labelled_sets([data / "cases.jsonl", data / "dev"]):
+        yield name, against(data / "kg" / "codex-s.ttl", rows) if name == "codex" else rows
+    paragraphs: list[Labelled] = []
+    for file in GRAPHS:
+        ((_, rows),) = labelled_sets([data / "kg" / f"{file.partition('.')[0]}.answers.jsonl"])
+        paragraphs += against(data / "kg" / file, rows)
+    yield "paragraphs", paragraphs
+
+
 def variants(options: argparse.Namespace) -> dict[str, Checker]:
     if options.scorer != "gnn":
         return {options.scorer: Checker(extractor=options.extractor, scorer=options.scorer)}
     gnn: Any = import_module("factcheck.graph_models.gnn")
     shipped = gnn.GNNScorer()
-    encode = shipped.encoder.states
-    states = lru_cache(maxsize=1000)(lambda ids: encode([ids])[0])
-    shipped.encoder.states = lambda pairs: [states(tuple(ids)) for ids in pairs]
+    shipped.encoder.read = remembering(shipped.encoder.read)
     scorers = {"gnn": shipped} | {path.stem: gnn.GNNScorer(path) for path in options.ablation}
     for scorer in scorers.values():
         scorer.encoder = shipped.encoder
@@ -50,7 +82,7 @@ def variants(options: argparse.Namespace) -> dict[str, Checker]:
         name: Checker(extractor=options.extractor, scorer=each) for name, each in scorers.items()
     }
     return checkers | {
-        "gnn precise": Checker(extractor=options.extractor, scorer=shipped, preset="precise")
+        PRECISE: Checker(extractor=options.extractor, scorer=shipped, preset="precise")
     }
 
 
@@ -71,13 +103,11 @@ def table(options: argparse.Namespace) -> Iterator[str]:
     same: dict[str, list[bool]] = {"claims": [], "responses": []}
     yield f"| set | scorer | {' | '.join(MEASURES)} | calibration error |"
     yield "|---" * (len(MEASURES) + 3) + "|"
-    for name, rows in labelled_sets([options.data / "cases.jsonl", options.data / "dev"]):
+    for name, rows in sets_in(options.data):
         if options.sets and name not in options.sets:
             continue
-        if name == "codex":
-            graph = str(options.data / "kg" / "codex-s.ttl")
-            rows = [Labelled(replace(row, kg=graph), gold) for row, gold in rows]
-        for variant, reports in run(checkers, rows).items():
+        own = {key: each for key, each in checkers.items() if key != PRECISE or name == "ragtruth"}
+        for variant, reports in run(own, rows).items():
             if errors := [report.error for report in reports if report.error]:
                 raise SystemExit(f"{len(errors)} rows were not checked: {errors[0]}")
             if options.keep:
@@ -89,9 +119,13 @@ def table(options: argparse.Namespace) -> Iterator[str]:
                     same["responses"].append(pair[0].passed == pair[1].passed)
                     claims = zip(*(report.claims for report in pair), strict=True)
                     same["claims"] += [own.verdict == other.verdict for own, other in claims]
-            if name == "cases":
-                held = sum(map(holds, rows, reports))
-                yield f"| cases | {variant} | {held} of {len(rows)} hold |"
+            if name in ("cases", "paragraphs"):
+                held = Counter(
+                    r.gold.hallucinated for r in compress(rows, map(holds, rows, reports))
+                )
+                wrong = sum(gold.hallucinated for _, gold in rows)
+                passed = f"{held[False]} of {len(rows) - wrong} passed"
+                yield f"| {name} | {variant} | {passed} | {held[True]} of {wrong} caught |"
                 continue
             evaluation = Evaluation(rows, reports)
             measures, error = evaluation.measures(), evaluation.calibration_error()

@@ -8,6 +8,7 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 import spacy
 from cachetools import LRUCache
@@ -83,7 +84,8 @@ class Parser:
 
     def __init__(self) -> None:
         self._nlp = spacy.load(_location(), exclude=["senter", "lemmatizer"])
-        self._nlp.tokenizer.token_match = _PREFIXED.fullmatch
+        tokenizer: Any = self._nlp.tokenizer  # spaCy types it as a bare function
+        tokenizer.token_match = _PREFIXED.fullmatch
         self._lock = Lock()
         # A question comes again with each of its answers, and a sentence in each corrected draft.
         self._recent: LRUCache[str, Doc] = LRUCache(256)

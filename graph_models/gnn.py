@@ -20,7 +20,7 @@ from .joint_graph import Graph, joint_graph
 from .pairs import make_pair
 from .weights_file import SHIPPED, load_weights
 
-PLAINLY_SUPPORTED = 0.85
+PLAINLY_SUPPORTED = 0.7
 """A sentence with an edge below this gets a second look: what bears it out may have been left."""
 _AT_ONCE = 256
 _MATCHES_KEPT = 20_000

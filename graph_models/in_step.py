@@ -42,7 +42,7 @@ def in_step(layers: Sequence[Layer], pairs: Sequence[Tensor]) -> list[Tensor]:
     @torch.inference_mode()
     def attend(layer: Layer, share: tuple[slice, int, slice]) -> None:
         rows, padding, heads = share
-        by_head = attended[rows].unflatten(1, (HEADS, -1))
+        by_head = attended[rows].view(-1, HEADS, WIDTH // HEADS)
         by_head[:, heads] = layer.attention(projected[rows], padding, heads)
 
     for before, layer in zip([None, *layers], [*layers, None], strict=True):

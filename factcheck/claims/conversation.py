@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..references import Passage
@@ -95,7 +96,18 @@ def _states(prompt: str, tagger: Tagger) -> bool:
 
 def _hear(message: Passage, found: Conversation, tagger: Tagger, alone: bool) -> None:
     """Take a user's own details and wishes as evidence, and a document that they paste."""
-    text = str(message.content)
+    evidence, own, is_chat = _heard(str(message.content), tagger, alone)
+    found.context.append(replace(message, content=evidence))
+    found.own += own
+    if not is_chat:
+        found.calls = [
+            call if call.earlier else call._replace(earlier=True) for call in found.calls
+        ]
+
+
+@lru_cache(maxsize=1024)  # earlier turns come again with each request
+def _heard(text: str, tagger: Tagger, alone: bool) -> tuple[str, list[str], bool]:
+    """Return what of a message is evidence, what is the user's own, and whether all is chat."""
     sentences = segment(text)
     middle = sentences[_OWN_SENTENCES:-_OWN_SENTENCES]
     pasted = sum(len(each.text) for each in middle)
@@ -118,7 +130,5 @@ def _hear(message: Passage, found: Conversation, tagger: Tagger, alone: bool) ->
 
     # Blanked, not cut, so that the offsets of evidence still fit the message.
     blanks = [Edit(a, b, "\n" * (b - a)) for (a, b), tag in parts if not counts((a, b), tag)]
-    found.context.append(replace(message, content=Rewrite(text, blanks).text))
-    found.own += [text[slice(*span)] for span, tag in parts if tag == Tag.OWN]
-    if any(tag != Tag.CHAT for _, tag in parts):
-        found.calls = [call._replace(earlier=True) for call in found.calls]
+    own = [text[slice(*span)] for span, tag in parts if tag == Tag.OWN]
+    return Rewrite(text, blanks).text, own, all(tag == Tag.CHAT for _, tag in parts)

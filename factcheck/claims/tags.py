@@ -1,6 +1,6 @@
 """What words can do in a message, and the model that tells which of them do what."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from enum import StrEnum
 from typing import Literal, NamedTuple, Protocol
 
@@ -65,7 +65,7 @@ class Stretch(NamedTuple):
     tag: Tag
 
 
-class Tagger(Protocol):
+class Tagger(Hashable, Protocol):
     fingerprint: str
 
     def tag(self, utterances: Sequence[Utterance]) -> list[list[Stretch]]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
 from ..errors import InputError, type_of
 from ..system import folders, tables
@@ -28,6 +28,7 @@ from .kg.sources import from_object, from_triples, graph_files, open_graph, plai
 from .passages import Passage, passage_facts
 from .records import record_facts
 from .sheets import sheet_facts
+from .tool_results import ToolResult
 
 if TYPE_CHECKING:
     import networkx
@@ -45,7 +46,7 @@ KnowledgeGraph: TypeAlias = "GraphItem | Sequence[GraphItem]"
 FORMATS = (*folders.PROSE_FORMATS, ".json", ".jsonl", *tables.FORMATS, *documents.FORMATS)
 _ADDRESS = re.compile(r" object at 0x[\da-fA-F]+>")
 _BARE_FILE_NAME = re.compile(r"[\w./\\~-]+\.(?:txt|md|json|jsonl|ttl|pdf|docx|pptx|xlsx|ya?ml)")
-_KEPT = 64
+_KEPT, _TURN_FACTS_KEPT = 64, 50_000
 _ENDPOINT_SECONDS = 3600  # after which its names are read again
 
 
@@ -199,11 +200,21 @@ def require_apart(checked: Iterable[Path], context: Iterable[Path], kg: Iterable
             )
 
 
+def _passage_facts(passage: Passage) -> Iterator[Fact]:
+    for fact in _facts(passage.content, passage.source):
+        yield replace(fact, source=passage.source, role=passage.role, earlier=passage.earlier)
+
+
+@cached(LRUCache(_TURN_FACTS_KEPT, lambda facts: len(facts) + 1), key=ascii, lock=Lock())
+def _turn_facts(passage: Passage) -> list[Fact]:
+    """A conversation's earlier turns come again with each request."""
+    return list(_passage_facts(passage))
+
+
 def _facts(item: object, place: str) -> Iterator[Fact]:
     if isinstance(item, Passage):
-        facts = _facts(item.content, item.source)
-        for fact in facts:
-            yield replace(fact, source=item.source, role=item.role, earlier=item.earlier)
+        is_a_turn = item.role != "context" and isinstance(item.content, str | ToolResult)
+        yield from _turn_facts(item) if is_a_turn else _passage_facts(item)
     elif isinstance(item, str):
         yield from passage_facts(item, place)
     elif isinstance(item, Mapping):
