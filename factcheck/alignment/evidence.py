@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import accumulate, chain
 
 from ..system.limits import MAX_STATEMENT
-from ..text.terms import LooseTerm, Term, TopicTerm
+from ..text.terms import LooseTerm, Term
 from ..types import Candidate, Reference
 from ..values import Quantity, find_values
 from .cover import Cover
@@ -24,7 +24,7 @@ _PIECE = re.compile(r"\w{1,12}|[^\w\s]")
 _UNCOUNTED = 0.5
 _REPEAT = 0.3  # what a term is still worth each time that it is covered again
 _BACKGROUND = 0.1
-_FIRMNESS: dict[type[str], float] = {LooseTerm: 0.25, TopicTerm: 0.6}
+_LOOSE = 0.25
 _MAIN_PIECES = 2
 _WORTHWHILE = 0.15
 _NEARBY = 0.5
@@ -113,7 +113,8 @@ def _worth(weights: Mapping[str, float], background: Mapping[str, float]) -> dic
     own = sum(not isinstance(term, Term) and term != "not" for term in weights)
     topical = max(_BACKGROUND, 0.6 - 0.15 * own)
     worth = {term: topical * weight for term, weight in background.items()}
-    return worth | {term: weight * _FIRMNESS.get(type(term), 1) for term, weight in weights.items()}
+    loose = {term: _LOOSE * weights[term] for term in weights if isinstance(term, LooseTerm)}
+    return worth | dict(weights) | loose
 
 
 def _shares(candidate: Candidate, worth: Mapping[str, float]) -> dict[str, float]:

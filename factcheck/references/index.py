@@ -192,7 +192,7 @@ class TextReference:
         if len(matched) > _HITS:
             matched = matched[scores[matched] >= np.partition(scores[matched], -_HITS)[-_HITS]]
         hits = set(matched[np.argsort(-scores[matched], kind="stable")[:_HITS]].tolist())
-        # The best holder of each term, so that one common topic cannot crowd out the rest.
+        # The best holder of each term, so that one common term cannot crowd out the rest.
         for term, _ in weights:
             holders = self._postings.holders(term)
             hits.add(int(holders[scores[holders].argmax()]))

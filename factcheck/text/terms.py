@@ -34,13 +34,6 @@ _FAMILIES = """birth born; death die died dies dead dying; build built; win won;
     spouse married marry marries wife husband; found founder; long length; high height;
     weigh weight; wide width; citizen citizenship nationality; bury buried burial"""
 _IRREGULAR = {word: family.split()[0] for family in _FAMILIES.split(";") for word in family.split()}
-# Sentences and field names seldom use the same word for these.
-_TOPICS = """time hour open close operate schedule daily week weekday weekend morning evening;
-    price cost fee charge expensive cheap; place located location address city country based
-    situated headquarters; rating rated star score; review reviewer customer patron guest feedback;
-    ambience ambiance atmosphere vibe; employer employee employs work staff;
-    size dimension length height width; owner own parent subsidiary; category kind type genre;
-    education educated study school university alma graduate; award prize win; language speak"""
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _stemmer = Stemmer.Stemmer("english")
 _stemmer_lock = Lock()
@@ -74,13 +67,6 @@ class LooseTerm(Term):
     mark = "~"
 
 
-class TopicTerm(LooseTerm):
-    """What several different words are about."""
-
-    __slots__ = ()
-    mark = "~~"
-
-
 def fold(text: str) -> str:
     """Drop case and accents."""
     if text.isascii():
@@ -104,13 +90,6 @@ def term_of(word: str) -> str | None:
         return str(_stemmer.stemWord(_IRREGULAR.get(folded, folded)))
 
 
-_TOPIC_OF = {
-    term_of(word): TopicTerm.of(topic.split()[0])
-    for topic in _TOPICS.split(";")
-    for word in topic.split()
-}
-
-
 def terms_of(text: str) -> list[str]:
     return [term for word in WORD.findall(text) if (term := term_of(word))]
 
@@ -119,10 +98,9 @@ def search_terms(text: str) -> frozenset[str]:
     """Return the terms of `text` and loose ones that bridge spellings.
 
     A word's start joins "ambience" to "ambiance"; two short words run together join "take out"
-    to "takeout"; a topic joins "open" to "hours".
+    to "takeout".
     """
     terms = set(terms_of(text))
-    terms.update([_TOPIC_OF[term] for term in terms if term in _TOPIC_OF])
     terms.update([LooseTerm.of(term[:4]) for term in terms if len(term) > 4 and term.isalpha()])
     for first, second in pairwise(WORD.findall(text)):
         short = len(first) < 5 and len(second) < 5 and first.isalpha() and second.isalpha()

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..text.rewrite import overlap
+from ..text.terms import terms_of
 from ..types import Computation, Entry, Fact, Table
 from .compare import Comparison
 from .figures import Figure, Wording, label_terms, of_another_measure
@@ -87,9 +88,13 @@ def supposed_operands(question: str) -> list[Operand]:
 
 
 def months_of_a_year(wording: Wording, evidence: Sequence[Fact]) -> list[Operand]:
-    """A price by the month may be given by the year."""
-    is_monthly = any(_MONTHLY.search(fact.reading) for fact in evidence)
-    return supposed_operands("12 months") if is_monthly and _YEARLY.search(wording.clause) else []
+    """A price by the month may be given by the year, unless the reference has its own for that."""
+    if not (_YEARLY.search(wording.clause) and any(_MONTHLY.search(f.reading) for f in evidence)):
+        return []
+    said = {term for term in terms_of(_YEARLY.sub(" ", wording.clause)) if term.isalpha()}
+    yearly = (f"{fact.lead} {fact.reading}" for fact in evidence if _YEARLY.search(fact.reading))
+    is_stated = any(find_values(text) and said.intersection(terms_of(text)) for text in yearly)
+    return [] if is_stated else supposed_operands("12 months")
 
 
 def _counts(figure: Figure) -> bool:

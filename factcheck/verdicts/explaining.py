@@ -21,6 +21,8 @@ def explain(case: Case, cited: list[Fact], blame: Sequence[Span]) -> Ruling:
         span = case.words  # a lone "by" or "of" would tell the reader nothing
     elif span == edge.subject.span and alignment.weights.keys() >= set(terms_of(edge.subject.text)):
         span = case.words  # the reference knows the subject, so what is said of it may be the fault
+    elif span == edge.relation.span and any(_has_the_relation(fact, edge) for fact in cited):
+        span = case.words  # the verb is the graph's own, so it alone is not what is wrong
     rivals = [fact for fact in alignment.evidence if _rules_out(fact, alignment, edge)]
     likely = 2 * judgement.contradicted > 1 - judgement.supported
     conflict = bool(rivals) or (likely and cited[0].exclusive and cited[0].kind != "triple")
@@ -47,6 +49,10 @@ def explain(case: Case, cited: list[Fact], blame: Sequence[Span]) -> Ruling:
         rivals[:MAX_CITED] or cited,
         correction if verdict == "contradicted" else None,
     )
+
+
+def _has_the_relation(fact: Fact, edge: Edge) -> bool:
+    return bool(fact.triple and terms_of(fact.triple[1]) == terms_of(edge.relation.text))
 
 
 def _unmatched(alignment: Alignment, span: Span) -> list[Comparison]:

@@ -216,6 +216,12 @@ def test_code_finds_each_value_of_these(text, context):
     assert {each.status for each in alignment.values} == {"equal"}
 
 
+def test_a_stated_yearly_price_is_not_overruled_by_twelve_months():
+    plan = {"name": "Plus", "monthly price": "$20", "yearly price": "$200"}
+    assert reasons("The yearly price of Plus is $240.", [plan])
+    assert not reasons("The yearly price of Plus is $200.", [plan])
+
+
 def test_an_unticked_box_is_not_done():
     _, (alignment,) = read("The audit is completed.", context="- [ ] Audit completed")
     assert [each.reading for each in alignment.evidence] == ["Not done yet: Audit completed"]
