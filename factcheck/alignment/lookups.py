@@ -15,8 +15,9 @@ from .faults import Fault
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f]+(?: [^\W\d_\x00-\u024f]+)*")
 _MAX_SHOWN = 3
 _NAME = re.compile(r"(?<= )[A-Z\d][\w-]*|^[A-Z]\w+(?=['’]s )")
-_OPENS_THE_TOPIC = re.compile(r"\b(?:\w+ for|an?|any|wh(?:o|ich|ere|en|y)|how) $")
-_SOME = re.compile(r"(?:an?|any) ")
+_OPENS_THE_TOPIC = re.compile(r"\b(?:\w+ for|an?|any|[Nn]o|his|her|wh(?:o|ich|ere|en|y)|how) $")
+_SOME = re.compile(r"(?:an?|any|[Nn]o) ")
+_ONE_OF_A_KIND = re.compile(r"(?:an?|[Nn]o|his|her) ")
 _ASKS = re.compile(
     r"(?:(?P<value>when|how (?:many|much|long))|(?P<name>who|which|where)|why|how)\b"
 )
@@ -55,7 +56,7 @@ def false_silence(
     around = (sentence.text[slice(*span)] for span, tag in stretches if tag == Tag.UNSURE)
     names = [name for part in around for name in _NAME.findall(part)]
     for topic in _topics(sentence.text, stretches):
-        if not (terms := set(terms_of(topic))):
+        if not (terms := set(terms_of(topic)) - {"no"}):
             continue
         holders = [
             each.fact
@@ -95,6 +96,10 @@ def _may_answer(topic: str, statement: str) -> bool:
     """A statement can have every word of "who leads it" or "a forecast", and still not give it."""
     if NEGATION.search(statement) and not NEGATION.search(topic) and _SOME.match(topic):
         return False
+    terms = [term for term in terms_of(topic) if term != "no"]
+    if _ONE_OF_A_KIND.match(topic) and len(terms) == 1:
+        # "The search for a successor" names none. Only a statement about one does.
+        return terms_of(statement)[:1] == terms
     if not (asked := _ASKS.match(topic)):
         return True
     said = index_terms(topic)

@@ -11,10 +11,13 @@ from ..types import Alignment, Link, Phrase
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _MAX_WORDS = 14  # beside the two names. A longer sentence says more than how they are related
+_CLAUSE_WORDS = 9
+_JOINS = re.compile(r"[,;:(—]| (?:and|but|who|which|that|while) ")
 _BEFORE_THE_SUBJECT = re.compile(r"(?:The (?:[a-z]+ )?)?")
 _VERB_PHRASE = re.compile(r"(?:['’]s)?(?: (?!(?:an?|and|or|but) )[a-z]+){1,5} ")
 _NEXT_ITEM = re.compile(r"(?:,|,? and) (?:the )?")
 _ITEM_ENDS = re.compile(r"[,.;]| and |$")
+_LINKS = re.compile(r" (?:is|was|are|were) ")
 _EQUATES = re.compile(r" (?:is|was|are|were) (?:the |an? )?$")
 
 
@@ -24,6 +27,12 @@ class Said(NamedTuple):
     wording: tuple[str, str, str]
     """The words before the two entities, between them and after them."""
     is_whole: bool = False
+
+    @property
+    def is_a_verb(self) -> bool:
+        before, between, after = self.wording
+        is_bare = not terms_of(f"{before} {after}") and between.startswith(" ")
+        return is_bare and bool(_VERB_PHRASE.fullmatch(between)) and not _LINKS.match(between)
 
     @property
     def is_about_a_third(self) -> bool:
@@ -91,12 +100,14 @@ def _in_the_whole(alignment: Alignment, links: Sequence[Link]) -> Said | None:
         edge.relation.text and not all(any(_holds(n, span) for n in names) for span in edge.adds)
         for edge in graph.edges
     )
-    if sum(map(bool, relating)) > 1:
-        return None
+    is_whole = sum(map(bool, relating)) <= 1
     (start, first_end), (second_start, end) = (link.span for link in links)
     wording = text[:start], text[first_end:second_start], text[end:]
-    if terms_of(" ".join(wording)) and len(" ".join(wording).split()) <= _MAX_WORDS:
-        return Said(tuple(range(len(graph.edges))), links, wording, is_whole=True)
+    words = " ".join(wording)
+    # The parser makes two edges of "had an influence on", but one short clause has one relation.
+    is_one_clause = len(words.split()) <= _CLAUSE_WORDS and not _JOINS.search(words)
+    if terms_of(words) and len(words.split()) <= _MAX_WORDS and (is_whole or is_one_clause):
+        return Said(tuple(range(len(graph.edges))), links, wording, is_whole)
     return None
 
 
@@ -146,7 +157,11 @@ def _in_edges(alignment: Alignment, links: Sequence[Link]) -> Iterator[Said]:
         relation = edge.relation
         if not (subject in links and value in links and subject and value and subject != value):
             continue
-        is_plain = relation.span and not any(overlap(relation.span, span) for span in spoken_for)
+        # In "was built in 2018 by", the relation's own words pass over the year.
+        is_plain = relation.span and not any(
+            overlap(relation.span, span) and graph.sentence.text[slice(*span)] in relation.text
+            for span in spoken_for
+        )
         is_between_names = is_named(subject) and not _described(text, value)
         goes_on = text.startswith(" to ", value.span[1])  # "A requires B to pay"
         if is_plain and is_between_names and not goes_on and terms_of(relation.text):

@@ -65,14 +65,15 @@ def _routes(
     used = {fact for route in routes for fact in route}
     others = [fact for fact in offered if fact not in used]
     ends = [set(terms_of(name)) for name in names]
-    texts = [fact for fact in others if _speaks_of_both(fact, ends)]
+    texts = [fact for fact in others if _speaks_of_both(fact, ends, said.ends)]
     if not direct and (texts or not (routes or is_alone)):
         return None
     # "Paris and Lyon are large" says nothing of the one to the other.
     if said.is_about_a_third if direct else not terms_of(said.wording[1]):
         return None
     rest = [fact for fact in others if fact not in texts]
-    if _has_other_words(rest, ends, " ".join(said.wording)):
+    # With nothing between the two, no other fact bears out a bare verb from one to the other.
+    if (direct or not said.is_a_verb) and _has_other_words(rest, ends, " ".join(said.wording)):
         return None
     return [*routes, *zip(texts[:_MAX_TEXTS])]
 
@@ -113,11 +114,16 @@ def _names(said: Said, fact: Fact) -> bool:
     return bool(terms_of(label)) and stated <= words and not fact.gives_a_type
 
 
-def _speaks_of_both(fact: Fact, ends: Sequence[set[str]]) -> bool:
+def _speaks_of_both(fact: Fact, names: Sequence[set[str]], ends: Sequence[Link]) -> bool:
     """As a definition or a passage may."""
     value = fact.triple[2] if fact.triple else fact.reading
     is_text = not (fact.nodes and fact.nodes[2]) or len(value.split()) > _NAME_WORDS
-    return is_text and all(end <= index_terms(f"{fact.lead} {fact.reading}") for end in ends)
+    terms = index_terms(f"{fact.lead} {fact.reading}") if is_text else frozenset()
+    # A pronoun has no words to look for, so in a graph the text must be its entity's.
+    return is_text and all(
+        name <= terms if name or not fact.nodes else fact.nodes[0] in end.entities
+        for name, end in zip(names, ends, strict=True)
+    )
 
 
 def _has_other_words(facts: Sequence[Fact], ends: Sequence[set[str]], wording: str) -> bool:

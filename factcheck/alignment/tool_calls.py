@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..claims.conversation import Call
 from ..claims.parting import CARRIED_OUT
@@ -55,7 +56,10 @@ def outcome_for(sentence: Sentence, calls: Sequence[Call]) -> list[Reference]:
     result = call.result
     shown = result.text if len(result.text) <= _SHOWN else f"{result.text[:_SHOWN]}…"
     reading = _READINGS[call.outcome].format(result.name)
-    is_decisive = CARRIED_OUT in sentence.text or _is_all_that_is_meant(sentence.text, result)
+    is_decisive = CARRIED_OUT in sentence.text or (
+        _is_all_that_is_meant(sentence.text, result)
+        and not _may_mean_another(sentence.text, call, attempts)
+    )
     if call.outcome != Tag.WORKED and not is_decisive:
         reading = _IN_PART.format(result.name)
     outcome = Outcome(shown, reading, result.tool, role="tool", tag=call.outcome)
@@ -65,9 +69,8 @@ def outcome_for(sentence: Sentence, calls: Sequence[Call]) -> list[Reference]:
 def _is_all_that_is_meant(words: str, result: ToolResult) -> bool:
     """A short result has one outcome. Of a longer one, so has the action that names the tool."""
     fields = [each for each in result.values() if each not in (None, "", [], {})]
-    has_parts = any(
-        isinstance(each, list | dict) and len(json.dumps(each)) > _SHORT for each in fields
-    )
+    parts = [each for each in fields if isinstance(each, list | dict)]
+    has_parts = len(parts) > 1 or any(len(json.dumps(each)) > _SHORT for each in parts)
     is_named = not set(terms_of(result.name)[:1]).isdisjoint(terms_of(words))
     return not has_parts and (is_named or len(fields) <= _FEW_FIELDS)
 
@@ -88,10 +91,15 @@ def _retries(later: Call, call: Call) -> bool:
 
 def _meant(words: str, attempts: Sequence[Call]) -> Call | None:
     """Return the latest of the attempts that these words fit best."""
-    said = index_terms(words)
+    return max(reversed(attempts), key=partial(_fit, words), default=None)
 
-    def fit(call: Call) -> int:
-        about = index_terms(f"{call.result.name} {call.result.arguments}"[:1000])
-        return len(said & about) + _OF_THIS_TURN * (not call.earlier)
 
-    return max(reversed(attempts), key=fit, default=None)
+def _may_mean_another(words: str, call: Call, attempts: Sequence[Call]) -> bool:
+    """Say whether the words fit another request, which worked, just as well."""
+    worked = (each for each in attempts if each.outcome == Tag.WORKED and not _retries(call, each))
+    return any(_fit(words, each) == _fit(words, call) for each in worked if not each.earlier)
+
+
+def _fit(words: str, call: Call) -> int:
+    about = index_terms(f"{call.result.name} {call.result.arguments}"[:1000])
+    return len(index_terms(words) & about) + _OF_THIS_TURN * (not call.earlier)

@@ -158,9 +158,13 @@ class TextReference:
         aside = self._subjects.beside_the_point(query)
         if aside is None and len(self) <= 3 * _HITS:
             return self._all_candidates
+        found = self._found(query, aside)
+        # One firm's figures are no evidence for another's, and a model takes them for a conflict.
+        strangers = () if aside is None else self._subjects.about_strangers(query, found)
         return [
             replace(each, priority=-_BESIDE_THE_POINT) if aside is not None and aside[at] else each
-            for at in self._found(query, aside)
+            for at in found
+            if at not in strangers
             for each in [self._candidate(at)]
         ]
 

@@ -14,6 +14,7 @@ _LEADER = re.compile(r"(?: ?\.){5,}")
 _CELL_LINES = 8
 _CELL_GAP = 1.0  # in heights of the line
 _PROSE_WORDS = 5
+_WIDER_THAN_A_SPACE = 1.15
 
 
 class Box(NamedTuple):
@@ -54,6 +55,7 @@ class Text(NamedTuple):
     box: Box
     is_bold: bool
     parts: tuple["Text", ...] = ()
+    words: tuple[Word, ...] = ()
 
 
 class Grid(NamedTuple):
@@ -171,7 +173,7 @@ def _text(words: Sequence[Word]) -> Text:
     top, bottom = (median(word.box[side] for word in words) for side in (1, 3))
     box = Box(words[0].box.left, top, words[-1].box.right, bottom)
     text = _LEADER.sub(" …", " ".join(word.text for word in words))
-    return Text(text.strip(), box, all(word.is_bold for word in words))
+    return Text(text.strip(), box, all(word.is_bold for word in words), words=tuple(words))
 
 
 def with_unruled_tables(parts: Sequence[Text | Grid]) -> Iterator[Text | Grid]:
@@ -229,7 +231,12 @@ def _next_row(parts: Sequence[Text | Grid], may_wrap: bool) -> tuple[Text | None
     if not cells[1:]:
         return None, 1
     joined = tuple(
-        Text("\n".join(part.text for part in cell), _around([p.box for p in cell]), first.is_bold)
+        Text(
+            "\n".join(part.text for part in cell),
+            _around([part.box for part in cell]),
+            first.is_bold,
+            words=() if cell[1:] else cell[0].words,
+        )
         for cell in cells
     )
     return first._replace(text=" ".join(part.text for part in joined), parts=joined), count
@@ -278,15 +285,26 @@ def _parted_as_the_amounts(header: Text, body: Sequence[Text]) -> Text:
     spans, parts = _spans(body), []
     for part in header.parts:
         below = [(a, b) for a, b in spans if a < part.box.right and part.box.left < b]
-        words = part.text.split(" ")
-        size, rest = divmod(len(words), max(1, len(below)))
-        if len(below) < 2 or rest:
+        if len(below) < 2 or not (names := _names_in(part, len(below))):
             parts.append(part)
             continue
-        for at, (left, right) in enumerate(below):
-            name = " ".join(words[at * size : (at + 1) * size])
+        for name, (left, right) in zip(names, below, strict=True):
             parts.append(part._replace(text=name, box=part.box._replace(left=left, right=right)))
     return header._replace(parts=tuple(parts))
+
+
+def _names_in(header: Text, count: int) -> list[str]:
+    """Part it at the gaps that are wider than a space, or else into names of equal length."""
+    gaps = [second.box.left - first.box.right for first, second in pairwise(header.words)]
+    cuts = [at for at, gap in enumerate(gaps, 1) if gap > _WIDER_THAN_A_SPACE * min(gaps)]
+    words = [word.text for word in header.words]
+    if len(cuts) != count - 1:
+        words = header.text.split(" ")
+        size, rest = divmod(len(words), count)
+        if rest:
+            return []
+        cuts = list(range(size, len(words), size))
+    return [" ".join(words[start:end]) for start, end in pairwise([0, *cuts, len(words)])]
 
 
 def _names_groups(lines: Sequence[Text]) -> bool:

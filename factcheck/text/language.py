@@ -1,5 +1,6 @@
 """Telling text that the English models cannot read."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -8,6 +9,8 @@ from .terms import FUNCTION_WORDS, WORD
 # Function words of English that other European languages spell the same way.
 _SHARED = frozenset("a in an was so to on do me is of i am will her for at as by we my".split())
 _ENGLISH_TOGETHER = frozenset("is of was to for by at".split())  # any two are a sign
+# Three parts, such as a given name, a particle and a family name, can outweigh a short sentence.
+_LONG_NAME = re.compile(r"\b[A-Z]\w+ (?:[a-z]{2,3} ){1,2}[A-Z]\w+")
 _LAST_LATIN = "\u024f"
 
 
@@ -34,6 +37,7 @@ def is_foreign(text: str) -> bool:
     return (
         bool(common)
         and _odds_against_english(text) > odds
+        and _odds_against_english(_LONG_NAME.sub("", text, count=1)) > 1
         and _odds_against_english(" ".join(common)) > 1
     )
 

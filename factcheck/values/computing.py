@@ -17,7 +17,7 @@ from .clauses import prose_table, sole_value
 from .compare import Comparison
 from .counts import count, is_count, ones_in, share_of_rows
 from .elapsed import elapsed, unit_of_span
-from .equations import conversions, equations
+from .equations import bracketed_workings, conversions, equations
 from .figures import Wording, computed_fact, counts_things, label_terms, wording_of
 from .following import following
 from .formulas import cues_in, is_multiplier, operations_for
@@ -151,6 +151,7 @@ def _computations(
 ) -> Iterator[Computation]:
     statement, question = query.statement, query.question
     yield from equations(statement, [each.value for each in values])
+    yield from bracketed_workings(statement, [each.value for each in values])
     yield from conversions(statement, values)
     yield from stated_changes(statement, values)
     stated = " ".join(fact.reading for fact in material.prose).lower()

@@ -11,12 +11,14 @@ from .arithmetic import agrees
 from .compare import Comparison
 from .figures import computed_fact
 from .kinds import SIDE, Quantity, Value
+from .parse import find_values
 from .spelling import written_like
 from .units import conversion
 
 _SIGN = re.compile(
     r"(?: [A-Za-z]+){0,3}?(?: \([A-Za-z ]+\))?(?P<closes>\))? ?(?P<sign>[-+−–×x*/÷=]) ?"
 )
+_WORKING = re.compile(r"(?: [a-z]+){0,3} \(([^()=,]{1,40} [+−×÷] [^()=,]{1,40})\)")
 _RESTATES = re.compile(r"(?: [a-z]+)?(?: \(|,? or |, (?:which|that) is )")
 # Cups, gallons and gigabytes have several sizes, and a second time is often another one.
 _CONVERTED = ("length", "mass", "speed", "area", "temperature")
@@ -83,6 +85,21 @@ def equations(statement: str, values: Sequence[Value]) -> Iterator[Computation]:
         else:
             terms.append(amount if sign == "+" else -amount)
         previous = value
+
+
+def bracketed_workings(statement: str, values: Sequence[Value]) -> Iterator[Computation]:
+    """Check an amount against the working that follows it: "a $135 fee ($120 + $15)"."""
+    for value in (each for each in values if isinstance(each, Quantity)):
+        if working := _WORKING.match(statement, value.span[1]):
+            written = f"{working[1]} = {value.text}"
+            for result in equations(written, find_values(written)):
+                # Numbers without the amount's unit may be something else, such as a screen's size.
+                if result.outcome == "agrees" or value.unit in _units_in(working[1]):
+                    yield replace(result, span=value.span)
+
+
+def _units_in(text: str) -> set[str]:
+    return {each.unit for each in find_values(text) if isinstance(each, Quantity) and each.unit}
 
 
 def _as_operand(value: Quantity, sign: str, first: Quantity | None, so_far: float) -> float:

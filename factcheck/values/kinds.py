@@ -13,6 +13,7 @@ Bound = typing.Literal["exact", "about", "nearly", "above", "at least", "below",
 SIDE = {"exact": 0, "about": 0, "nearly": 0, "above": 1, "at least": 1, "below": -1, "at most": -1}
 _ABOUT = 0.1
 _COMPLEMENTS = {"at least", "below"}, {"at most", "above"}
+_ISSUE_ADDRESS = re.compile(r"/(?:issues|pull|merge_requests)/(\d+)$")
 _HUNDREDTHS = frozenset(terms_of("cents pence"))
 
 
@@ -68,6 +69,8 @@ class Literal(Value):
             return False
         if self.kind == "version":
             return key.startswith(f"{self.key}.") or self.key in (key, f"{key}.0")
+        if self.kind == "issue" and (address := _ISSUE_ADDRESS.search(key)):
+            return address[1] == self.key.lstrip("#")
         if self.kind == "hash":
             return key.startswith(self.key) or (len(key) >= 7 and self.key.startswith(key))
         if self.kind == "url" and "/" not in self.key:
@@ -287,6 +290,9 @@ class Quantity(Value):
             return False
         if self.amount == stated.amount and {self.bound, stated.bound} in _COMPLEMENTS:
             return False  # "at least 3 are needed" and "fewer than 3 are refused" are one rule
+        is_an_instance = self.bound == "exact" and not self.limit and self.amount <= stated.amount
+        if is_an_instance and stated.allowed and stated.bound == "at most":
+            return False  # "you may offer up to $50" neither gives nor rules out an offer of $50
         if self.limit or stated.limit or self.amount == stated.amount:
             is_end = stated.range_end and stated.unit and self.amount == stated.amount
             return bool(

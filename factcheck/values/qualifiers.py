@@ -44,6 +44,7 @@ _ALLOWED = re.compile(
     r"\b(?:can|could|may|need\w*|should|within|start\w*|from|reach\w*|top|peak\w*|\w{3,}est)\b",
     re.I,
 )
+_PERMITTED = re.compile(r"\b[Yy]ou (?:may|can)\b")
 RISES = (
     r"increas\w+|r[io]se[ns]?|rising|gr[eo]w[ns]?|growth|growing|gain\w*|climb\w*|jump\w*|up(?! to)"
     r"|rais\w+|improv\w+|expand\w+|surg\w+|added(?! up)"
@@ -90,7 +91,7 @@ def qualified(quantity: Quantity, hedge: str, text: str) -> Quantity:
         quantity,
         bound=bound,
         limit=bound == "at most" or hedge == "a minimum of" or bool(_LIMIT.search(near)),
-        allowed=not SIDE[bound] and bool(_ALLOWED.search(before)),
+        allowed=bool((_PERMITTED if SIDE[bound] else _ALLOWED).search(before)),
         change="by" if change == "by" else "to" if change == "to" else "from" if change else None,
         direction=direction or -bool(_OUTFLOW.search(before)),
         may_be_exact=is_period or is_end or hedge in ("no less than", "no fewer than"),

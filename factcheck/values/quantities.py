@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from text_to_num import text2num
 
-from ..text.terms import term_of
+from ..text.terms import term_of, words_of_key
 from .kinds import Date, Quantity
 from .labels import scale_in, unit_in
 from .qualifiers import HEDGE, qualified
@@ -64,7 +64,7 @@ _UNIT = re.compile(
     r"[ -]?(?:(?P<points>(?:percentage|percent|%|basis)[ -]points?\b)|(?P<percent>per ?cent\b)"
     r"|(?:degrees? |[°º] ?)(?P<degrees>C|F|celsius|fahrenheit)\b"
     r"|(?:(?:business|working|calendar) (?=days?\b))?"
-    r"(?P<square>(?:square|sq\.?) )?(?P<word>[%€$£]|[^\W\d_]+(?:/[hs]\b|[²2]\b)?)"
+    r"(?P<square>(?:square|sq\.?) )?(?P<word>%|[€$£](?!\d)|[^\W\d_]+(?:/[hs]\b|[²2]\b)?)"
     r"(?P<hourly> (?:per|an) hour\b)?(?P<each_second> (?:per|a) second\b)?)",
     re.IGNORECASE,
 )
@@ -79,6 +79,7 @@ _COMPOUNDS: dict[tuple[str | None, str | None], int] = {
 }
 _LABEL = re.compile(r"([^:;]+): $")
 _NUMBERING = re.compile(r"\b(?:steps?|passages?) $", re.IGNORECASE)
+_OPEN_RANGE = re.compile(rf"(?:{_CURRENCY}) ?[\d,.]+(?: ?[-–—] ?| to )$")
 _NEXT_WORD = re.compile(r" [^\W\d]+(?= to | and )")
 _RANGE_JOINT = re.compile(r" ?[-–—] ?| to | and ")
 
@@ -116,8 +117,10 @@ def _amount(match: re.Match[str]) -> tuple[float, float, float] | None:
 
 
 def _is_short_scale(match: re.Match[str]) -> bool:
-    """Tell the millions of "$5m" from the metres of "5m"."""
-    return bool(match["short"]) and (bool(match["currency"]) or match["short"] != "m")
+    """Tell the millions of "$5m" and "$3-5m" from the metres of "5m"."""
+    if match["short"] != "m" or match["currency"]:
+        return bool(match["short"])
+    return bool(_OPEN_RANGE.search(match.string, max(0, match.start() - 20), match.start()))
 
 
 def _unit(match: re.Match[str]) -> tuple[str, str] | None:
@@ -195,7 +198,7 @@ def _under_its_label(quantity: Quantity, text: str) -> Quantity:
         size = SCALES[word]
         amount, step = quantity.amount * size, quantity.step * size
         quantity = replace(quantity, amount=amount, step=step, scale=size)
-    unit = find_unit(sign.strip() or (unit_in(label[1].strip()) or ("", ""))[1])
+    unit = find_unit(sign.strip() or (unit_in(words_of_key(label[1].strip())) or ("", ""))[1])
     if unit and not quantity.unit:
         return replace(quantity, unit=unit[0], dimension=unit[1])
     return quantity

@@ -16,7 +16,7 @@ from .spelling import written_like
 
 _EVERY = re.compile(
     r"(?i)\b(?:(?P<all>all|both|every(?:one|body|thing)?)|each"
-    r"|(?P<none>none|nobody|nothing|neither|no(?= \w+ )))\b"
+    r"|(?P<none>none|nobody|nothing|neither|no(?= \w+ )))\b(?!-)"
 )
 _RANGES = re.compile(r"(?i)\b(?:rang\w+|var(?:y|ies|ied)|spans?)\b")
 _NOT_EVERY = re.compile(r"(?i)\b(?:in all|not all|almost|nearly all)\b")
@@ -38,7 +38,10 @@ def is_over_all(claimed: Quantity, wording: Wording) -> bool:
     every = None if is_a_sum or _NOT_EVERY.search(wording.clause) else _EVERY.search(before)
     if claimed.range_end:
         return claimed.range_end == "low" and bool(every or _RANGES.search(wording.clause))
-    return bool(every and (SIDE[claimed.bound] or (every["all"] and claimed.unit)))
+    is_the_whole = before.endswith(("all ", "all of the "))  # "all 420 MW" is one amount
+    return bool(
+        every and (SIDE[claimed.bound] or (every["all"] and claimed.unit and not is_the_whole))
+    )
 
 
 def _groups(

@@ -242,6 +242,7 @@ def ranking_words(statement: str, question: str) -> list[re.Match[str]]:
             r"(?:is|was) (?:the|their|its|his|her) $", before
         )
         is_majority = word[0].lower() == "most" and not (before.endswith("the ") or is_in_time)
+        is_majority |= f"{word[0]}{after}".lower().startswith("most of ")
         if not (is_majority or _NO_SUPERLATIVE.search(before)) and (
             word[0].lower() not in ("first", "last") or is_in_time
         ):

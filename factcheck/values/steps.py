@@ -49,6 +49,9 @@ def with_an_extra(
         if not way and (likelihood < SURE or len(ways) > 1):
             continue
         first = worked(formula, subtotal := written_like(base, claimed, 2), rest)
+        totals = (each for each in wording.values if isinstance(each, Quantity))
+        if agrees(claimed, base) and any(agrees(t, base + ways[0] * abs(size)) for t in totals):
+            return Computation(claimed.span, "agrees", first)  # "$210: $180 plus the fee"
         is_added = (way or ways[0]) > 0
         result = written_like(base + (abs(size) if is_added else -abs(size)), claimed, 2)
         fact = _after(

@@ -72,6 +72,9 @@ def trends(statement: str, tables: Sequence[Table], prose: Sequence[Fact]) -> It
     captions = label_terms(" ".join(f.reading for f in prose if not f.reading.endswith(".")))
     for verb in _VERB.finditer(statement):
         start, end = clause_around(statement, verb.span())
+        if (every := _THROUGHOUT.search(statement, start, end)) and verb.end() < every.end():
+            # What follows "rose every quarter," does not say by how much.
+            end = every.end() if statement.startswith(",", every.end()) else end
         wording = Wording(statement[start:end], "")
         has_amount = any(isinstance(each, Quantity) for each in wording.values)
         if has_amount or COMPARATIVE.search(wording.clause) or SUPERLATIVE.search(wording.clause):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..types import Fact
 from .figures import Figure, Wording, computed_fact, in_a_row, label_terms
@@ -162,7 +163,11 @@ def _reading(formula: Formula, result: str, wording: Wording) -> str:
 
 
 def worked(formula: Formula, result: str, wording: Wording) -> Fact:
-    labels = list(dict.fromkeys(each.label or each.title for each in formula.operands[:_SHOWN]))
-    shown = f"{_working(formula)} = {result} ({'; '.join(label[:60] for label in labels)})"
+    # A gap that is given with no sign is the larger amount less the smaller.
+    is_a_gap = formula.operation == "difference" and not re.search("[-−–]", result)
+    is_turned = is_a_gap and (formula.result or 0) < 0
+    written = replace(formula, operands=formula.operands[::-1]) if is_turned else formula
+    labels = list(dict.fromkeys(each.label or each.title for each in written.operands[:_SHOWN]))
+    shown = f"{_working(written)} = {result} ({'; '.join(label[:60] for label in labels)})"
     sources = (each.entry.fact for each in formula.operands if each.kind != "claim")
     return computed_fact(shown.removesuffix(" ()"), _reading(formula, result, wording), sources)

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..text.rewrite import Span
+from ..text.rewrite import Span, overlap
 from ..types import Computation, Fact
 from ..values import Comparison, Literal, Quantity, find_values
 from ..values.kinds import SIDE
 from ..values.qualifiers import MOVES
 from ..values.scales import COMPARATIVE
 from .case import Case, Ruling
+from .explaining import explain
 
 # Nobody paraphrases these, so one that the reference lacks is made up.
 _VERBATIM_KINDS = frozenset({"url", "email", "phone", "issue", "hash", "id"})
+_FIGURES = ("money", "share", "points", "time")
 _YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?!\d)")
 _ANOTHER_YEAR = re.compile(
     r"(?i)\b(?:before|after|since|prior|previous|preceding|last|next|from)\b"
@@ -104,6 +106,7 @@ def unlisted_amount(case: Case) -> Ruling | None:
             is_listed = not any(one is fact or _has_an_amount(one) for one in prose)
             same_digits = abs(value.amount / value.scale) == abs(stated.amount / stated.scale)
             same_digits |= re.findall(r"\d", value.text) == re.findall(r"\d", stated.text) != []
+            same_digits |= value.unit != stated.unit and _is_shifted(value, stated)
             is_misread = same_digits and not (SIDE[value.bound] or SIDE[stated.bound])
             is_misread &= each.fit > 0 or value.dimension != "time"  # periods share a few digits
             is_misread |= value.limit and stated.limit and value.unit == stated.unit
@@ -112,6 +115,33 @@ def unlisted_amount(case: Case) -> Ruling | None:
             if value.amount and not is_reversed and (is_listed or is_misread):
                 return Ruling("unsupported", "value absent", span, [fact])
     return None
+
+
+def unexplained_amount(case: Case) -> Ruling | None:
+    """A price, share, period or multiple that no reference has and no working gives is a guess.
+
+    Other counts are left to the scorer, since prose implies them in too many ways.
+    """
+    alignment = case.alignment
+    statement = alignment.claims.statement.text
+    for each in () if case.edge.negated else alignment.values:
+        value, span = each.value, case.within(each.value.span)
+        if not (span and isinstance(value, Quantity) and each.status in ("absent", "doubtful")):
+            continue
+        is_a_figure = value.dimension in _FIGURES and any(map(str.isdigit, value.text))
+        is_a_multiple = statement.startswith(" times as ", value.span[1])
+        is_worked = any(overlap(value.span, other.span) for other in alignment.computations)
+        is_known = value.term in alignment.weights or value.unhedged in alignment.question
+        is_exact = value.amount and value.bound == "exact"
+        if (is_a_figure or is_a_multiple) and is_exact and not (is_worked or is_known):
+            return explain(case, case.cited, [span])
+    return None
+
+
+def _is_shifted(claimed: Quantity, stated: Quantity) -> bool:
+    """Say whether a conversion only has its point in the wrong place: 15 points for 150 bp."""
+    converted = claimed.in_own_unit(stated) if stated.unit else None
+    return bool(converted) and f"{converted:e}"[:8] == f"{claimed.amount:e}"[:8]
 
 
 def _has_an_amount(fact: Fact) -> bool:
@@ -140,4 +170,11 @@ def _is_invented(comparison: Comparison, evidence: Sequence[Fact]) -> bool:
     return not any(spelt.search(f"{fact.lead} {fact.reading}") for fact in evidence)
 
 
-VALUE_RULES = (wrong_result, wrong_value, wrong_period, not_computed, unlisted_amount)
+VALUE_RULES = (
+    wrong_result,
+    wrong_value,
+    wrong_period,
+    not_computed,
+    unlisted_amount,
+    unexplained_amount,
+)

@@ -221,3 +221,17 @@ def test_a_title_that_reads_as_a_clause_is_one_name():
 
 def test_the_subjects_of_a_second_clause_are_no_items_of_the_list():
     assert len(routes("Cara Lund leads Kelpwatch, and Ana Reyes, Dev Rao and I help.", LAB)) == 1
+
+
+def test_a_short_clause_is_one_relation_however_it_is_parsed():
+    assert routes("Ana Reyes had an influence on Ben Okoro.", LAB)[0]
+
+
+def test_a_relation_is_read_past_a_year_inside_it():
+    found = routes("Salt Harbour was made in 2018 by Edda Marsh, and it is long.")
+    assert any("Temik directed Varo." in route for each in found for route in each)
+
+
+def test_a_foreign_name_does_not_make_a_short_sentence_unreadable():
+    died = [("Ferdinand von Richthofen", "placeOfDeath", "Berlin")]
+    assert routes("Ferdinand von Richthofen died in Berlin.", died)[0]

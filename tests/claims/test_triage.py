@@ -165,6 +165,7 @@ def test_silence_must_be_true(checker, reply, reasons):
         ("The report doesn't give a profit forecast.", "We do not give a profit forecast."),
         ("The report doesn't say why the plant closed.", "The plant closed in May."),
         ("Brenner's report doesn't mention Tidewick.", "Tidewick runs 34 warehouses."),
+        ("The report doesn't name a successor.", "The search for a successor has begun."),
     ],
 )
 def test_a_statement_with_a_topics_words_may_still_not_cover_it(checker, reply, context):

@@ -351,3 +351,14 @@ def test_long_column_names_that_stand_close_do_not_join_their_columns():
         ]
     )
     assert grid.rows[:2] == [["Unit", "Sales 2024", "Sales 2023"], ["Road", "934", "868"]]
+
+
+def test_close_column_names_of_unequal_length_part_at_the_wider_gap():
+    placed = [
+        *[("Unit", 0, 30, 0), ("Net", 90, 110, 0), ("sales", 113, 150, 0), ("Staff", 155, 205, 0)],
+        *[("Road", 0, 30, 20), ("934", 130, 150, 20), ("68", 185, 205, 20)],
+        *[("Air", 0, 30, 40), ("471", 130, 150, 40), ("78", 185, 205, 40)],
+    ]
+    words = [pdf_layout.Word(t, pdf_layout.Box(a, y, b, y + 9), False) for t, a, b, y in placed]
+    (grid,) = pdf_layout.with_unruled_tables(pdf_layout.lay_out(1, 800, words, [], False).parts)
+    assert grid.rows[:2] == [["Unit", "Net sales", "Staff"], ["Road", "934", "68"]]

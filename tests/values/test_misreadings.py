@@ -225,3 +225,79 @@ def test_a_stated_yearly_price_is_not_overruled_by_twelve_months():
 def test_an_unticked_box_is_not_done():
     _, (alignment,) = read("The audit is completed.", context="- [ ] Audit completed")
     assert [each.reading for each in alignment.evidence] == ["Not done yet: Audit completed"]
+
+
+@pytest.mark.parametrize(
+    ("text", "context"),
+    [
+        ("The outlook is £64–68m.", "The outlook is £64 million to £68 million."),
+        ("The request timeout is 2 seconds.", "request_timeout_ms: 2000"),
+        ("This closes #94.", "Closes https://example.com/lamp/issues/94"),
+    ],
+)
+def test_a_value_is_found_in_another_notation(text, context):
+    _, (alignment,) = read(text, context=context)
+    assert {each.status for each in alignment.values} == {"equal"}
+
+
+def test_a_count_does_not_take_the_next_amounts_currency():
+    amounts = [(each.amount, each.unit) for each in find_values("They won 2 $9 million grants.")]
+    assert amounts == [(2, None), (9e6, "dollar")]
+
+
+def test_an_amount_is_checked_against_its_working_in_brackets():
+    rates = "A day costs $15. The stay is 9 days."
+    assert not faults("The fee is $135 (9 × $15).", context=rates)
+    assert faults("The fee is $145 (9 × $15).", context=rates) == {("$145", "$135")}
+
+
+def test_leave_to_offer_up_to_an_amount_does_not_rule_out_that_amount():
+    policy = "You may offer a credit of up to $50."
+    assert not reasons("I can offer a credit of $50.", policy)
+    assert reasons("I can offer a credit of $80.", policy)
+
+
+def test_a_conversion_with_its_point_misplaced_is_wrong():
+    report = "The margin widened by 150 basis points."
+    assert not reasons("The margin widened by 1.5 percentage points.", report)
+    assert reasons("The margin widened by 15 percentage points.", report)
+
+
+@pytest.mark.parametrize("figure", ["$37", "37%", "37 minutes"])
+def test_a_figure_that_nothing_gives_is_flagged_whatever_the_scorer_says(figure):
+    text = f"Going by ferry saves {figure}."
+    assert faults(text, context="The ferry is the better way.") == {(figure, None)}
+    assert not faults(text, context=f"The ferry saves {figure}.")
+
+
+def test_a_gap_is_shown_as_the_larger_amount_less_the_smaller():
+    report, _ = read("Wages were $36 million lower in 2023 than in 2024.", context=COSTS)
+    working = next(e for c in report.claims for e in c.evidence if e.source == "computed")
+    assert working.text.startswith("$487 million − $451 million = $36 million")
+
+
+FARMS = """| Farm | Capacity (MW) | Q1 | Q2 | Q3 |
+|---|---|---|---|---|
+| Skerry | 300 | 41 | 44 | 52 |
+| Holm | 120 | 20 | 18 | 19 |"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["The farms sell all 420 MW of their capacity.", "Skerry has the most of the capacity."],
+)
+def test_all_or_most_of_an_amount_says_nothing_of_each_row(text):
+    assert "result differs" not in reasons(text, FARMS)
+
+
+def test_a_trend_is_checked_though_an_amount_follows_it():
+    assert "result differs" not in reasons("Skerry rose every quarter, ending at 52.", FARMS)
+    assert "result differs" in reasons("Holm rose every quarter, ending at 19.", FARMS)
+
+
+def test_a_firm_s_file_is_no_evidence_for_another_firm(tmp_path):
+    for firm, staff in (("Brenner", 410), ("Tidewick", 95)):
+        text = f"{firm} report\n\nThis year {firm} grew. The group employs {staff} people."
+        (tmp_path / f"{firm.lower()}.md").write_text(text)
+    _, (alignment,) = read("Brenner employs 410 people.", context=tmp_path)
+    assert {"brenner.md" in each.source for each in alignment.evidence} == {True}

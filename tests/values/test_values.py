@@ -134,15 +134,15 @@ def test_values_lie_in_order_in_their_text_and_never_conflict_with_themselves(te
 @pytest.mark.parametrize(
     ("text", "wrong"),
     [
-        ("The bridge cost $84 million.", ["$84 million"]),
-        ("See https://example.com/tolls.", ["https://example.com/tolls"]),
+        ("The bridge cost $84 million.", [("$84 million", "contradicted")]),
+        ("See https://example.com/tolls.", [("https://example.com/tolls", "unsupported")]),
         ("The bridge did not cost $84 million.", []),
-        ("The tunnel's lighting was repaired for $2 million.", []),
+        ("The tunnel's lighting was repaired for $2 million.", [("$2 million", "unsupported")]),
     ],
 )
 def test_an_aligned_mismatch_overrules_the_scorer(text, wrong):
     report = factcheck.check(text, context="The bridge cost $48 million.", scorer=ConstantScorer(1))
-    assert [text[claim.start : claim.end] for claim in report.flagged] == wrong
+    assert [(text[each.start : each.end], each.verdict) for each in report.flagged] == wrong
 
 
 @pytest.mark.parametrize(
