@@ -13,6 +13,7 @@ MARKER = re.compile(r"(?P<bullet>[•◦▪‣●○■·*–-])|\(?(?:\d{1,2}(?
 _LEADER = re.compile(r"(?: ?\.){5,}")
 _CELL_LINES = 8
 _CELL_GAP = 1.0  # in heights of the line
+_SECTION_GAP = 4.0
 _PROSE_WORDS = 5
 _WIDER_THAN_A_SPACE = 1.15
 
@@ -183,6 +184,8 @@ def with_unruled_tables(parts: Sequence[Text | Grid]) -> Iterator[Text | Grid]:
     while at < len(parts):
         ahead = parts[at : at + 3 * _CELL_LINES]
         row, count = (not run and _wrapped_header(ahead)) or _next_row(ahead, may_wrap=bool(run))
+        if run and not row:
+            row = _section(run[-1], ahead)
         if run and not (row and row.box.height < 1.2 * run[0].box.height):
             yield from _columns(run) if run[1:] else run
             run = []
@@ -193,6 +196,19 @@ def with_unruled_tables(parts: Sequence[Text | Grid]) -> Iterator[Text | Grid]:
             yield parts[at]
         at += count
     yield from _columns(run) if run[1:] else run
+
+
+def _section(last: Text, parts: Sequence[Text | Grid]) -> Text | None:
+    """A name such as "Operating expenses:" is a row, if the table's columns go on under it."""
+    name, below = (*parts, None)[:2]
+    if not (isinstance(name, Text) and isinstance(below, Text) and below.parts):
+        return None
+    amounts = below.parts[1:]
+    are_amounts = all(is_amount(each.text) for each in amounts)
+    is_in_line = len(last.parts) - len(amounts) in (0, 1) and name.box.right < amounts[0].box.left
+    is_near = 0 < below.box.top - last.box.bottom < _SECTION_GAP * name.box.height
+    is_a_row = are_amounts and is_in_line and is_near and not name.text.endswith(".")
+    return name._replace(parts=(name,)) if is_a_row else None
 
 
 def _wrapped_header(parts: Sequence[Text | Grid]) -> tuple[Text, int] | None:
@@ -245,10 +261,10 @@ def _next_row(parts: Sequence[Text | Grid], may_wrap: bool) -> tuple[Text | None
 def _columns(lines: Sequence[Text]) -> Iterator[Text | Grid]:
     if _names_groups(lines):
         names, (first, *others) = lines[0].parts, _columns(lines[1:])
-        width = len(first.rows[0]) - 1 if isinstance(first, Grid) else 0
-        if isinstance(first, Grid) and width > len(names) and width % len(names) == 0:
-            top = [part.text for part in names for _ in range(width // len(names))]
-            yield Grid([["", *top], *first.rows], _around([lines[0].box, first.box]), True)
+        spans = _spans(lines[2:])[1:]
+        if isinstance(first, Grid) and len(first.rows[0]) - 1 == len(spans) > len(names):
+            top = ["", *_over(spans, names)]
+            yield Grid([top, *first.rows], _around([lines[0].box, first.box]), True)
             yield from others
             return
     lines = [_parted_as_the_amounts(lines[0], lines[1:]), *lines[1:]]
@@ -265,6 +281,17 @@ def _columns(lines: Sequence[Text]) -> Iterator[Text | Grid]:
     else:
         texts = [[" ".join(part.text for part in cell) for cell in row] for row in rows]
         yield Grid(texts, _around([line.box for line in lines]), lines[0].is_bold)
+
+
+def _over(spans: Sequence[list[float]], names: Sequence[Text]) -> list[str]:
+    """Share the columns equally among the names, or else give each to the nearest."""
+    each, rest = divmod(len(spans), len(names))
+    if not rest:
+        return [name.text for name in names for _ in range(each)]
+    return [
+        min(names, key=lambda name: max(name.box.left - right, left - name.box.right)).text
+        for left, right in spans
+    ]
 
 
 def _spans(lines: Sequence[Text]) -> list[list[float]]:

@@ -35,6 +35,7 @@ _FAMILIES = """birth born; death die died dies dead dying; build built; win won;
     weigh weight; wide width; citizen citizenship nationality; bury buried burial"""
 _IRREGULAR = {word: family.split()[0] for family in _FAMILIES.split(";") for word in family.split()}
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_MIXED_CASE_UNIT = re.compile(r"(?<=\w)_([kmnµd][A-Z][a-z]?|[KMGT]iB)$")  # capacity_kWh
 _stemmer = Stemmer.Stemmer("english")
 _stemmer_lock = Lock()
 
@@ -114,6 +115,8 @@ def words_of_key(key: str) -> str:
     """Spell a key such as `birthPlace` or `birth_place` as words."""
     if " " in key:
         return key
+    if unit := _MIXED_CASE_UNIT.search(key):
+        return f"{words_of_key(key[: unit.start()])} {unit[1]}"
     words = _CAMEL.sub(" ", key).replace("_", " ").split()
     if len(words) == 1 or all(len(word) < 3 for word in words):
         return key

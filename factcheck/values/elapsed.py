@@ -48,6 +48,7 @@ _UNIT_TERMS = label_terms("year month week day hour minute")
 _CLOSEST = 8
 _POSSIBLE, _SURE = 1.2, 2.0
 _ANY_YEAR = 2001
+_PART_OF_A_YEAR = 0.6
 
 
 def unit_of_span(claimed: Quantity, wording: Wording) -> str | None:
@@ -150,6 +151,7 @@ def _is_plain(start: Figure, end: Figure, wording: Wording, moments: Sequence[Fi
     own, its = start.terms - end.terms, end.terms - start.terms
     ends_named = bool(its & said) or end.kind == "claim"
     if _AGE.search(wording.clause) or end.kind == "claim":
+        ends_named |= any(each.follows_from(end.value) for each in wording.values)
         return ends_named and not _AROUND_AN_AGE.search(wording.clause)
     if _BETWEEN.search(wording.clause):
         return ends_named and bool(own & said)
@@ -292,7 +294,9 @@ def elapsed(
     fact = _fact(start, end, length.said[0], claimed, wording)
     # Years alone leave a year in doubt, and a cell of several periods may be meant whole.
     is_rough = kind is Date and not (as_day(start.value) or is_age)
-    is_near = is_rough and abs(length.exact - claimed.amount) <= 1
+    has_months = all(getattr(each.value, "readings", [(0, 0)])[0][1] for each in (start, end))
+    leeway = _PART_OF_A_YEAR if has_months and unit == "year" else 1
+    is_near = is_rough and abs(length.exact - claimed.amount) <= leeway
     goes_on = re.search(r"\b(?:has|have) been\b", wording.clause) and end.kind != "claim"
     if is_near or goes_on or len(find_values(start.entry.text)) > 2:
         return None

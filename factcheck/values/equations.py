@@ -58,6 +58,8 @@ def equations(statement: str, values: Sequence[Value]) -> Iterator[Computation]:
             joint = joint if is_one_sum else None
             terms, start = [fsum(terms)], start - 1
         sign = joint["sign"] if joint else ""
+        if previous and previous.dimension == "share":
+            sign = "×" if statement[previous.span[1] : value.span[0]] == " of " else sign
         amount = _as_operand(value, sign, first, fsum(terms))
         if (
             sign == "="

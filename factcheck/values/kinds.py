@@ -13,6 +13,7 @@ Bound = typing.Literal["exact", "about", "nearly", "above", "at least", "below",
 SIDE = {"exact": 0, "about": 0, "nearly": 0, "above": 1, "at least": 1, "below": -1, "at most": -1}
 _ABOUT = 0.1
 _COMPLEMENTS = {"at least", "below"}, {"at most", "above"}
+_PACKAGED = re.compile(r"-\d.*")  # a distribution's revision, as in 7.88.1-10+deb12u3
 _ISSUE_ADDRESS = re.compile(r"/(?:issues|pull|merge_requests)/(\d+)$")
 _HUNDREDTHS = frozenset(terms_of("cents pence"))
 
@@ -68,7 +69,8 @@ class Literal(Value):
         if is_qualified and len({self.operator, getattr(stated, "operator", "")} - {""}) > 1:
             return False
         if self.kind == "version":
-            return key.startswith(f"{self.key}.") or self.key in (key, f"{key}.0")
+            upstream = _PACKAGED.sub("", key)
+            return key.startswith(f"{self.key}.") or self.key in (key, upstream, f"{key}.0")
         if self.kind == "issue" and (address := _ISSUE_ADDRESS.search(key)):
             return address[1] == self.key.lstrip("#")
         if self.kind == "hash":
@@ -252,6 +254,8 @@ class Quantity(Value):
             return self.bound == stated.bound if both_signs else own == other
         if self.may_be_exact or stated.may_be_exact:
             return True
+        if "nearly" in (self.bound, stated.bound) and own + other > 0:
+            return False  # "nearly 9,000" falls short of it
         if other or (stated.range_end and stated.unit and stated.bound == "exact" and not own):
             return self.bound != "exact" or self.limit or self.allowed or bool(self.range_end)
         return self.bound not in ("above", "below") or stated.bound != "exact" or stated.limit

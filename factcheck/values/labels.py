@@ -37,7 +37,7 @@ _SCALED_KEY = re.compile(  # as `revenue_eur_m` is
 )
 _UNIT_LABEL = re.compile(r"(?:(\w+) )?(unit|units|currency)(?: (?:text|code))?", re.I)
 _AMOUNT = re.compile(r"(?:value|amount)$", re.I)
-_MONEY = re.compile(r"\b(?:price|cost|amount|value|total|fee|balance)$", re.I)
+_MONEY = re.compile(r"\b(?:price|cost|amount|value|total|fee|balance)(?: due| paid)?$", re.I)
 
 
 def with_unit(number: str, unit: str) -> str:

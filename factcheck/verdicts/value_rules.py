@@ -7,18 +7,13 @@ from ..text.rewrite import Span, overlap
 from ..types import Computation, Fact
 from ..values import Comparison, Literal, Quantity, find_values
 from ..values.kinds import SIDE
-from ..values.qualifiers import MOVES
-from ..values.scales import COMPARATIVE
 from .case import Case, Ruling
+from .cell_rules import wrong_period, wrong_row
 from .explaining import explain
 
 # Nobody paraphrases these, so one that the reference lacks is made up.
 _VERBATIM_KINDS = frozenset({"url", "email", "phone", "issue", "hash", "id"})
 _FIGURES = ("money", "share", "points", "time")
-_YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?!\d)")
-_ANOTHER_YEAR = re.compile(
-    r"(?i)\b(?:before|after|since|prior|previous|preceding|last|next|from)\b"
-)
 
 
 def _computed(case: Case, outcome: str) -> Iterator[tuple[Span, Computation]]:
@@ -64,31 +59,6 @@ def wrong_value(case: Case) -> Ruling | None:
     return None
 
 
-def wrong_period(case: Case) -> Ruling | None:
-    """A statement gives one amount for one year, and the table has it under another year."""
-    alignment, statement = case.alignment, case.alignment.claims.statement.text
-    amounts = [each for each in alignment.values if isinstance(each.value, Quantity)]
-    years = set(_YEAR.findall(statement))
-    is_relative = any(each.search(statement) for each in (MOVES, COMPARATIVE, _ANOTHER_YEAR))
-    if len(amounts) != 1 or len(years) != 1 or is_relative or alignment.computations:
-        return None
-    value, (year,) = amounts[0].value, years
-
-    def has_it(text: str) -> bool:
-        return any(map(value.follows_from, find_values(text.replace("-", " "))))
-
-    holders = [fact for fact in alignment.evidence if has_it(fact.reading)]
-    span = None if case.edge.negated else case.within(value.span)
-    if not (span and len(holders) == 1 and (row := holders[0].row)):
-        return None
-    columns = [cell.column for cell in row.cells if has_it(cell.value)]
-    own = [cell for cell in row.cells[1:] if _YEAR.findall(cell.column) == [year]]
-    if len(own) == 1 and columns and all(_YEAR.search(c) and year not in c for c in columns):
-        correction = own[0].value.lstrip("-" * row.is_of_outflows)
-        return Ruling("contradicted", "value differs", span, holders, correction)
-    return None
-
-
 def unlisted_amount(case: Case) -> Ruling | None:
     """An amount with a unit is not left to the scorer where its nearest rival rules it out.
 
@@ -120,9 +90,12 @@ def unlisted_amount(case: Case) -> Ruling | None:
 def unexplained_amount(case: Case) -> Ruling | None:
     """A price, share, period or multiple that no reference has and no working gives is a guess.
 
-    Other counts are left to the scorer, since prose implies them in too many ways.
+    Other counts are left to the scorer, since prose implies them in too many ways. So are an
+    agent's amounts, which often take several steps over what earlier turns gave.
     """
     alignment = case.alignment
+    if any(fact.role != "context" for fact in alignment.evidence):
+        return None
     statement = alignment.claims.statement.text
     for each in () if case.edge.negated else alignment.values:
         value, span = each.value, case.within(each.value.span)
@@ -134,7 +107,9 @@ def unexplained_amount(case: Case) -> Ruling | None:
         is_known = value.term in alignment.weights or value.unhedged in alignment.question
         is_exact = value.amount and value.bound == "exact"
         if (is_a_figure or is_a_multiple) and is_exact and not (is_worked or is_known):
-            return explain(case, case.cited, [span])
+            if case.judgement.contradicted > 0.5:
+                return explain(case, case.cited, [span])
+            return Ruling("unsupported", "value absent", span, case.cited)
     return None
 
 
@@ -174,6 +149,7 @@ VALUE_RULES = (
     wrong_result,
     wrong_value,
     wrong_period,
+    wrong_row,
     not_computed,
     unlisted_amount,
     unexplained_amount,

@@ -326,6 +326,46 @@ def test_a_header_over_two_columns_does_not_run_them_together():
     assert grid.rows[2] == ["Ports", "468", "431", "66", "68"]
 
 
+def placed_grid(*lines):
+    words = [
+        pdf_layout.Word(text, pdf_layout.Box(left, 14 * at, right, 14 * at + 9), False)
+        for at, line in enumerate(lines)
+        for text, left, right in line
+    ]
+    (grid,) = pdf_layout.with_unruled_tables(pdf_layout.lay_out(1, 800, words, [], False).parts)
+    return grid.rows
+
+
+def in_columns(*texts):
+    return [(text, 150 + 60 * at, 180 + 60 * at) for at, text in enumerate(texts)]
+
+
+def test_groups_of_unequal_width_name_the_columns_nearest_to_them():
+    rows = placed_grid(
+        [("Revenue", 172, 218), ("Organic", 262, 300)],
+        in_columns("2031", "2030", "growth"),
+        [("Ports", 20, 60), *in_columns("468", "431", "8%")],
+        [("Tugs", 20, 60), *in_columns("251", "209", "9%")],
+    )
+    assert rows[0] == ["", "Revenue", "Revenue", "Organic"]
+    assert rows[2] == ["Ports", "468", "431", "8%"]
+
+
+def test_a_section_s_name_does_not_part_a_table_from_its_header():
+    rows = placed_grid(
+        in_columns("2031", "2030"),
+        [("Revenue:", 20, 70)],
+        [("Ports", 30, 60), *in_columns("468", "431")],
+        [("Costs:", 20, 60)],
+        [("Wages", 30, 60), *in_columns("251", "209")],
+    )
+    assert (rows[0], *rows[3:]) == (
+        ["", "2031", "2030"],
+        ["Costs:", "", ""],
+        ["Wages", "251", "209"],
+    )
+
+
 def test_a_header_whose_cells_wrap_is_kept():
     placed = [
         *[("2031", 150, 0), ("£m", 150, 10), ("2030", 210, 0), ("£m", 210, 10)],

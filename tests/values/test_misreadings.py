@@ -301,3 +301,57 @@ def test_a_firm_s_file_is_no_evidence_for_another_firm(tmp_path):
         (tmp_path / f"{firm.lower()}.md").write_text(text)
     _, (alignment,) = read("Brenner employs 410 people.", context=tmp_path)
     assert {"brenner.md" in each.source for each in alignment.evidence} == {True}
+
+
+STAFF = """| | Sep 30, 2031 | Jun 30, 2031 |
+|---|---|---|
+| Employees | 1,384 | 1,471 |
+| Profit before tax | £66.6m | £63.6m |
+| Profit for the year | £49.7m | £47.1m |"""
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        ("There were {} employees on September 30, 2031.", "1,384", "1,471"),
+        ("Profit for the year was {}.", "£49.7m", "£66.6m"),
+    ],
+)
+def test_an_amount_from_a_neighbouring_cell_is_corrected(text, right, wrong):
+    assert not faults(text.format(right), context=STAFF)
+    assert faults(text.format(wrong), context=STAFF) == {(wrong, right)}
+
+
+def test_a_row_that_the_sentence_also_names_keeps_its_amount():
+    assert not faults("Before tax, profit for the year was £66.6m.", context=STAFF)
+
+
+def test_the_question_gives_the_year_of_a_bare_amount():
+    asked = {"context": COSTS, "question": "What were the costs in 2024?"}
+    assert faults("Wages were $451 million.", **asked) == {("$451 million", "$487 million")}
+    assert not faults("A year earlier, wages were $451 million.", **asked)
+
+
+@pytest.mark.parametrize(
+    ("text", "context", "right", "wrong"),
+    [
+        ("{} 9,000 people came.", "Nearly 9,000 people came.", "Almost", "More than"),
+        ("You get 75% of £168 = {}.", "75% of the £168 fare is refunded.", "£126", "£136"),
+        ("You owe {}2,480.", [{"amount_due": 2480, "currency": "GBP"}], "£", "€"),
+        ("The capacity is {}.", [{"name": "Cell", "capacity_kWh": 12}], "12 kWh", "12 MWh"),
+        ("This is curl {}.", "curl (7.88.1-10+deb12u3)", "7.88.1-10+deb12u3", "7.88.1-10+deb12u4"),
+        ("This is curl {}.", "curl (7.88.1-10+deb12u3)", "7.88.1", "7.88.2"),
+        (
+            "Dellow became mayor in May 2015 at the age of {}.",
+            "Dellow (born 22 September 1975) was sworn in on 6 May 2015.",
+            *("39", "40"),
+        ),
+        (
+            "The bridge opened in September 2020, {} and a half years after work began.",
+            "Work on the bridge began in March 2016. It opened in September 2020.",
+            *("four", "three"),
+        ),
+    ],
+)
+def test_code_alone_tells_these_apart(text, context, right, wrong):
+    assert [bool(reasons(text.format(each), context)) for each in (right, wrong)] == [False, True]
