@@ -294,7 +294,7 @@ def elapsed(
     fact = _fact(start, end, length.said[0], claimed, wording)
     # Years alone leave a year in doubt, and a cell of several periods may be meant whole.
     is_rough = kind is Date and not (as_day(start.value) or is_age)
-    has_months = all(getattr(each.value, "readings", [(0, 0)])[0][1] for each in (start, end))
+    has_months = all(isinstance(at, Date) and at.readings[0][1] for at in (start.value, end.value))
     leeway = _PART_OF_A_YEAR if has_months and unit == "year" else 1
     is_near = is_rough and abs(length.exact - claimed.amount) <= leeway
     goes_on = re.search(r"\b(?:has|have) been\b", wording.clause) and end.kind != "claim"

@@ -54,7 +54,7 @@ def wrong_row(case: Case) -> Ruling | None:
             # The two names share a word, so the clause is no free wording of the amount's row.
             is_named = len(name) > 1 and name <= said and name & held and name - held
             rival = [cell for cell in other.row.cells if cell.column == cells[0].column]
-            if is_named and rival and held - name and not (held - name) <= anywhere:
+            if is_named and rival and held - name - anywhere:
                 stated = find_values(rival[0].value)
                 if stated and not any(each.follows_from(stated[0]) for each in claimed):
                     correction = None if cells[1:] else _written(rival[0], other.row)
@@ -69,7 +69,9 @@ def _precedes(earlier: Value, value: Quantity) -> bool:
 def _in_one_row(case: Case) -> Iterator[tuple[Quantity, Span, Fact, Row, list[Cell]]]:
     """Yield the edge's amounts that, of all the evidence, only some cells of one row have."""
     alignment = case.alignment
-    for value in () if case.edge.negated else (each.value for each in alignment.values):
+    if case.edge.negated or not any(fact.row for fact in alignment.evidence):
+        return
+    for value in (each.value for each in alignment.values):
         is_worked = any(overlap(value.span, each.span) for each in alignment.computations)
         if is_worked or not (isinstance(value, Quantity) and (span := case.within(value.span))):
             continue
